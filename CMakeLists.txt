@@ -1,0 +1,78 @@
+cmake_minimum_required(VERSION 3.25)
+project(troupe VERSION 0.1.0 LANGUAGES C CXX) # Cap'n Proto probes with the C compiler.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+                                  CCACHE_NOHASHDIR=1 ${CCACHE})
+endif()
+find_program(MOLD mold)
+if(MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+add_link_options(-Wl,--as-needed)
+
+# Scores equal Lucene's bit for bit only if the compiler fuses no multiplication with an addition.
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-march=x86-64-v2) # Anything wider is dispatched at run time.
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS json unit_test_framework)
+find_package(CapnProto REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(simdjson REQUIRED)
+
+# Makes the library `troupe_<folder>` from the sources of `folder`. A folder may include and link
+# only the folders declared before it, and the libraries named after it.
+function(troupe_layer folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+  if(NOT files)
+    return()
+  endif()
+  get_filename_component(path ${folder} ABSOLUTE)
+  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${path})
+  set(target troupe_${path})
+  string(REPLACE / _ target ${target})
+  get_property(previous GLOBAL PROPERTY troupe_last_layer)
+  set_property(GLOBAL PROPERTY troupe_last_layer ${target})
+  get_property(allowed GLOBAL PROPERTY troupe_layer_paths)
+  set_property(GLOBAL APPEND PROPERTY troupe_layer_paths ${path})
+
+  list(JOIN allowed "|" allowed)
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${folder}.layering)
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${path} "-DALLOWED=${allowed}|${path}"
+            -P ${PROJECT_SOURCE_DIR}/deploy/check_layering.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${files}
+    COMMENT "Checking what ${path} includes"
+    VERBATIM)
+  add_library(${target} STATIC ${files} ${stamp})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${target} PUBLIC ${previous} ${ARGN})
+endfunction()
+
+add_subdirectory(schema)
+add_subdirectory(engine)
+add_subdirectory(actors)
+
+enable_testing()
+add_subdirectory(tests)

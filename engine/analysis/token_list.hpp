@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace troupe {
+
+struct token {
+  /// Where the term lies in `token_list::bytes`.
+  std::uint32_t term_offset;
+  std::uint32_t term_size;
+  /// From 0. Never lower than the previous token's; equal if stacked on it.
+  std::uint32_t position;
+  /// The bytes of the original text that the token stands for.
+  std::uint32_t start;
+  std::uint32_t end;
+};
+
+/// The tokens of one text. Each stage of an analyzer works on the whole list, so no call is made
+/// per token. Reusing one list saves its allocations.
+struct token_list {
+  /// After `analyzer::analyze`, this many bytes past the end of any term may be read.
+  static constexpr std::size_t slack = 16;
+
+  [[nodiscard]] std::string_view term(const token& each) const noexcept {
+    return {bytes.data() + each.term_offset, each.term_size};
+  }
+
+  std::string bytes;
+  std::vector<token> tokens;
+  /// How many positions the text takes, counting those of removed tokens.
+  std::uint32_t position_count = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,6 @@
+file(GLOB definitions CONFIGURE_DEPENDS *.capnp)
+capnp_generate_cpp(sources headers ${definitions})
+add_library(troupe_schema STATIC ${sources} ${headers})
+target_include_directories(troupe_schema SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+target_link_libraries(troupe_schema PUBLIC CapnProto::capnp)
+set_property(GLOBAL PROPERTY troupe_last_layer troupe_schema)

@@ -1,0 +1,15 @@
+# Makes the Boost.Test program `name` from the sources of `folder`.
+function(troupe_tests name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE troupe_test_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_library(troupe_test_main STATIC main.cpp)
+target_link_libraries(troupe_test_main PUBLIC Boost::unit_test_framework)
+
+add_subdirectory(engine)
