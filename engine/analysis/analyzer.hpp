@@ -1,17 +1,40 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
+#include <vector>
 
 #include "engine/analysis/token_list.hpp"
 
 namespace troupe {
 
+class char_filter;
+class tokenizer;
+class token_filter;
+
 /// A chain of character filters, a tokenizer and token filters. Any thread may call.
 class analyzer {
 public:
+  analyzer(std::vector<std::shared_ptr<const char_filter>> char_filters,
+           std::shared_ptr<const tokenizer> splitter,
+           std::vector<std::shared_ptr<const token_filter>> token_filters);
+
   /// Replaces what `out` holds with the tokens of `text`, which is valid UTF-8. It cannot fail:
   /// documents are analyzed after their write was acknowledged.
   void analyze(std::string_view text, token_list& out) const;
+
+  /// No term is longer than this many bytes, whatever the text.
+  [[nodiscard]] std::size_t longest_term() const noexcept;
+
+private:
+  void tokenize_filtered(std::string_view text, token_list& out) const;
+
+  std::vector<std::shared_ptr<const char_filter>> char_filters_;
+  std::shared_ptr<const tokenizer> tokenizer_;
+  std::vector<std::shared_ptr<const token_filter>> token_filters_;
 };
+
+/// `standard`, `simple`, `whitespace` or `keyword`. Null for any other name.
+[[nodiscard]] std::shared_ptr<const analyzer> built_in_analyzer(std::string_view name);
 
 }  // namespace troupe

@@ -8,6 +8,22 @@
 
 namespace troupe {
 
+/// What kind of text a token was made from.
+enum class token_type : std::uint8_t {
+  word,
+  alphanumeric,
+  number,
+  southeast_asian,
+  ideographic,
+  hiragana,
+  katakana,
+  hangul,
+  emoji,
+};
+
+/// Lucene's name for it, such as `<ALPHANUM>`.
+[[nodiscard]] std::string_view name_of(token_type type) noexcept;
+
 struct token {
   /// Where the term lies in `token_list::bytes`.
   std::uint32_t term_offset;
@@ -17,6 +33,7 @@ struct token {
   /// The bytes of the original text that the token stands for.
   std::uint32_t start;
   std::uint32_t end;
+  token_type type;
 };
 
 /// The tokens of one text. Each stage of an analyzer works on the whole list, so no call is made
@@ -29,6 +46,7 @@ struct token_list {
     return {bytes.data() + each.term_offset, each.term_size};
   }
 
+  /// Valid UTF-8, and no two terms overlap unless they are the same range.
   std::string bytes;
   std::vector<token> tokens;
   /// How many positions the text takes, counting those of removed tokens.

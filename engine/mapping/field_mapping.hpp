@@ -1,13 +1,54 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/analysis/analyzer.hpp"
 
 namespace troupe {
+
+class date_format;
+class json_document;
+
+enum class field_type : std::uint8_t {
+  keyword,
+  text,
+  int8,
+  int16,
+  int32,
+  int64,
+  float16,
+  float32,
+  float64,
+  boolean,
+  date,
+  ip,
+  binary,
+  /// `_id`, whose terms are not scored.
+  id,
+  /// `_index`, which no segment holds: its value is the index's name.
+  index_name,
+};
+
+/// The name that mappings use, such as `half_float`.
+[[nodiscard]] std::string_view name_of(field_type type) noexcept;
+
+[[nodiscard]] constexpr bool is_integral(field_type type) noexcept {
+  return type >= field_type::int8 && type <= field_type::int64;
+}
+
+[[nodiscard]] constexpr bool is_real(field_type type) noexcept {
+  return type >= field_type::float16 && type <= field_type::float64;
+}
+
+/// Whether the type's values sort as keys (see `number_key.hpp`), or else as terms.
+[[nodiscard]] constexpr bool has_keys(field_type type) noexcept {
+  return type >= field_type::int8 && type <= field_type::date;
+}
 
 /// What the postings of a field's terms hold. Each includes those before it.
 enum class postings_detail : std::uint8_t { none, documents, frequencies, positions };
@@ -42,7 +83,32 @@ struct field_mapping {
   std::shared_ptr<const analyzer> index_analyzer;
   /// The positions left free between two values of an analyzed field.
   std::uint32_t position_gap = 100;
-  bm25_parameters similarity;
+  bm25_parameters similarity{};
+
+  field_type type = field_type::keyword;
+  /// The parameters `index`, `doc_values` and `store`.
+  bool indexed = true;
+  bool doc_values = true;
+  bool stored = false;
+  bool coerce = true;
+  bool ignore_malformed = false;
+  /// Whether it is a multi-field, which takes its values from the field that its name extends.
+  bool is_multi_field = false;
+  /// In UTF-16 code units.
+  std::uint32_t ignore_above = std::numeric_limits<std::int32_t>::max();
+  /// For `match` and `match_phrase`. Null if the text is one term as it stands.
+  std::shared_ptr<const analyzer> search_analyzer{};
+  std::shared_ptr<const analyzer> phrase_analyzer{};
+  /// Rewrites a keyword, or null.
+  std::shared_ptr<const analyzer> normalizer{};
+  /// Set for dates alone.
+  std::shared_ptr<const date_format> format{};
+  /// What to index in place of null, if anything.
+  std::shared_ptr<const json_document> null_value{};
+  /// The innermost `nested` object around the field. Empty if root documents hold it.
+  std::string nested_path{};
+  std::vector<const field_mapping*> multi_fields{};
+  std::vector<std::string> copy_to{};
 };
 
 /// A segment holds each root document's id as the only term of this field.
@@ -51,5 +117,14 @@ inline constexpr std::string_view id_field = "_id";
 inline constexpr std::string_view seq_no_field = "_seq_no";
 inline constexpr std::string_view primary_term_field = "_primary_term";
 inline constexpr std::string_view version_field = "_version";
+/// Keywords: a document's routing if it was given one, the path of each nested document, and the
+/// fields of which `ignore_above` or `ignore_malformed` dropped a value.
+inline constexpr std::string_view routing_field = "_routing";
+inline constexpr std::string_view nested_path_field = "_nested_path";
+inline constexpr std::string_view ignored_field = "_ignored";
+inline constexpr std::string_view index_name_field = "_index";
+
+/// No term is longer.
+inline constexpr std::size_t max_term_bytes = 32'766;
 
 }  // namespace troupe

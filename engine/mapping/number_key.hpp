@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "engine/mapping/field_mapping.hpp"
+
+// A key is an integer that orders as the value does. Integers are their own keys, dates are
+// milliseconds and booleans are 0 and 1. A half float has the key of the float that equals it.
+namespace troupe {
+
+[[nodiscard]] constexpr std::int64_t double_key(double value) noexcept {
+  const auto bits = std::bit_cast<std::int64_t>(value);
+  return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
+}
+
+[[nodiscard]] constexpr double double_of_key(std::int64_t key) noexcept {
+  return std::bit_cast<double>(key < 0 ? key ^ std::numeric_limits<std::int64_t>::max() : key);
+}
+
+[[nodiscard]] constexpr std::int64_t float_key(float value) noexcept {
+  const auto bits = std::bit_cast<std::int32_t>(value);
+  return bits < 0 ? bits ^ std::numeric_limits<std::int32_t>::max() : bits;
+}
+
+[[nodiscard]] constexpr float float_of_key(std::int64_t key) noexcept {
+  const auto bits = static_cast<std::int32_t>(key);
+  return std::bit_cast<float>(bits < 0 ? bits ^ std::numeric_limits<std::int32_t>::max() : bits);
+}
+
+/// The number that a key of this type stands for, to compare keys of different types.
+[[nodiscard]] constexpr double number_of_key(field_type type, std::int64_t key) noexcept {
+  if (type == field_type::float64)
+    return double_of_key(key);
+  return is_real(type) ? float_of_key(key) : static_cast<double>(key);
+}
+
+/// What stands for a missing value in a sort: the type's greatest or least key.
+[[nodiscard]] constexpr std::int64_t extreme_key(field_type type, bool greatest) noexcept {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  if (type == field_type::float64)
+    return double_key(greatest ? infinity : -infinity);
+  if (is_real(type))
+    return float_key(greatest ? infinity : -infinity);
+  if (is_integral(type) && type != field_type::int64)
+    return greatest ? std::numeric_limits<std::int32_t>::max()
+                    : std::numeric_limits<std::int32_t>::min();
+  return greatest ? std::numeric_limits<std::int64_t>::max()
+                  : std::numeric_limits<std::int64_t>::min();
+}
+
+}  // namespace troupe
