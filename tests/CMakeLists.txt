@@ -5,11 +5,15 @@ function(troupe_tests name folder)
     return()
   endif()
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE troupe_test_main ${ARGN})
+  target_link_libraries(${name} PRIVATE troupe_test_main troupe_test_support ${ARGN})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
 add_library(troupe_test_main STATIC main.cpp)
 target_link_libraries(troupe_test_main PUBLIC Boost::unit_test_framework)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(troupe_test_support STATIC ${support})
+target_link_libraries(troupe_test_support PUBLIC troupe_engine_storage)
 
 add_subdirectory(engine)

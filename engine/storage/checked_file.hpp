@@ -9,14 +9,13 @@
 #include <vector>
 
 #include "engine/storage/disk.hpp"
+#include "engine/storage/file_header.hpp"
 
+// A checked file is a header, the payload, an 8-byte checksum for each block of the payload, and a
+// 64-byte footer that holds the payload's size.
 namespace troupe {
 
-/// What a file holds, and in which version of that format.
-struct file_format {
-  std::string_view name;
-  std::uint32_t version;
-};
+inline constexpr std::uint64_t checked_block_size = std::uint64_t{16} * 1024;
 
 /// Writes a file with a checksum for each block. Offsets count from the start of the payload.
 class checked_writer {
@@ -24,10 +23,27 @@ public:
   checked_writer(disk& storage, const std::string& path, file_format format);
 
   /// Buffered: small appends are cheap.
-  void append(std::string_view bytes);
-  [[nodiscard]] std::uint64_t size() const noexcept;
+  void append(std::string_view bytes) {
+    if (bytes.size() < buffer_limit - buffer_.size())
+      buffer_ += bytes;
+    else
+      append_and_write(bytes);
+  }
+  [[nodiscard]] std::uint64_t size() const noexcept { return written_ + buffer_.size(); }
   /// Writes the checksums and closes the file, without syncing it.
   void finish();
+
+private:
+  static constexpr std::size_t buffer_limit = 16 * checked_block_size;
+
+  void append_and_write(std::string_view bytes);
+  void write_blocks(std::string_view blocks);
+  void add_checksums(std::string_view blocks);
+
+  std::unique_ptr<output_file> file_;
+  std::string buffer_;
+  std::string checksums_;
+  std::uint64_t written_ = 0;
 };
 
 /// A mapped file whose blocks are each verified when first read. Any thread may call.
@@ -41,15 +57,45 @@ public:
 
   /// Part of the payload, which begins at an address that is a multiple of 64. Throws
   /// `errors::corrupt_index` if the range is damaged or lies outside the payload.
-  [[nodiscard]] std::string_view read(std::uint64_t offset, std::uint64_t size) const;
+  [[nodiscard]] std::string_view read(std::uint64_t offset, std::uint64_t size) const {
+    const std::uint64_t first = offset / checked_block_size;
+    const std::uint64_t last = (offset + size - 1) / checked_block_size;
+    if (!contains(offset, size) || last - first > 1 || !is_verified(first) || !is_verified(last))
+        [[unlikely]]
+      verify_range(offset, size);
+    return {payload_ + offset, size};
+  }
   /// Where `offset` lies, unverified: only for prefetching.
-  [[nodiscard]] const char* address(std::uint64_t offset) const noexcept;
+  [[nodiscard]] const char* address(std::uint64_t offset) const noexcept {
+    return payload_ + offset;
+  }
   /// Verifies every block, whether or not it was verified before.
   void verify() const;
 
-  [[nodiscard]] std::uint64_t size() const noexcept;
-  [[nodiscard]] std::uint64_t size_on_disk() const noexcept;
-  [[nodiscard]] const std::string& path() const noexcept;
+  [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
+  [[nodiscard]] std::uint64_t size_on_disk() const noexcept { return mapping_->bytes().size(); }
+  [[nodiscard]] const std::string& path() const noexcept { return path_; }
+
+private:
+  [[nodiscard]] bool contains(std::uint64_t offset, std::uint64_t size) const noexcept {
+    return size <= size_ && offset <= size_ - size;
+  }
+  [[nodiscard]] bool is_verified(std::uint64_t block) const noexcept {
+    return (verified_[block / 64].load(std::memory_order_relaxed) >> (block % 64) & 1) != 0;
+  }
+  void verify_range(std::uint64_t offset, std::uint64_t size) const;
+  void verify_block(std::uint64_t block) const;
+
+  const char* payload_ = nullptr;
+  std::uint64_t size_ = 0;
+  mutable std::vector<std::atomic<std::uint64_t>> verified_;
+  std::unique_ptr<mapped_file> mapping_;
+  std::string path_;
 };
+
+/// Writes a small checked file so that a power cut leaves either it or what `path` held before.
+/// It is durable on return. A cut may also leave a file whose name ends in `.tmp`.
+void replace_checked_file(disk& storage, const std::string& path, file_format format,
+                          std::string_view payload);
 
 }  // namespace troupe

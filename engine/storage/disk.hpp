@@ -53,4 +53,7 @@ public:
 /// The machine's file system.
 [[nodiscard]] disk& local_disk();
 
+/// The directory to sync after a change to `path`.
+[[nodiscard]] std::string parent_directory(const std::string& path);
+
 }  // namespace troupe
