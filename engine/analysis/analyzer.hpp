@@ -15,9 +15,12 @@ class token_filter;
 /// A chain of character filters, a tokenizer and token filters. Any thread may call.
 class analyzer {
 public:
+  static constexpr std::uint32_t default_position_gap = 100;
+
   analyzer(std::vector<std::shared_ptr<const char_filter>> char_filters,
            std::shared_ptr<const tokenizer> splitter,
-           std::vector<std::shared_ptr<const token_filter>> token_filters);
+           std::vector<std::shared_ptr<const token_filter>> token_filters,
+           std::uint32_t position_gap = default_position_gap);
 
   /// Replaces what `out` holds with the tokens of `text`, which is valid UTF-8. It cannot fail:
   /// documents are analyzed after their write was acknowledged.
@@ -25,6 +28,8 @@ public:
 
   /// No term is longer than this many bytes, whatever the text.
   [[nodiscard]] std::size_t longest_term() const noexcept;
+  /// The positions to leave free between two texts, unless a field says otherwise.
+  [[nodiscard]] std::uint32_t position_gap() const noexcept { return position_gap_; }
 
 private:
   void tokenize_filtered(std::string_view text, token_list& out) const;
@@ -32,6 +37,7 @@ private:
   std::vector<std::shared_ptr<const char_filter>> char_filters_;
   std::shared_ptr<const tokenizer> tokenizer_;
   std::vector<std::shared_ptr<const token_filter>> token_filters_;
+  std::uint32_t position_gap_;
 };
 
 /// `standard`, `simple`, `whitespace` or `keyword`. Null for any other name.

@@ -46,6 +46,16 @@ struct token_list {
     return {bytes.data() + each.term_offset, each.term_size};
   }
 
+  /// For a tokenizer that has copied its text to `bytes`: adds that range at the next position.
+  void add(std::size_t start, std::size_t end, token_type type) {
+    token& added = tokens.emplace_back();
+    added.term_offset = added.start = static_cast<std::uint32_t>(start);
+    added.end = static_cast<std::uint32_t>(end);
+    added.term_size = static_cast<std::uint32_t>(end - start);
+    added.position = position_count++;
+    added.type = type;
+  }
+
   /// Valid UTF-8, and no two terms overlap unless they are the same range.
   std::string bytes;
   std::vector<token> tokens;
