@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "actors/cluster/cluster_state.hpp"
+#include "actors/runtime/node_context.hpp"
+#include "actors/runtime/outcome.hpp"
+
+namespace troupe {
+
+struct load_metadata;
+template <class T>
+class message;
+namespace schema {
+struct MetadataChange;
+struct MetadataChanged;
+}  // namespace schema
+
+/// The way to the metadata, for endpoints and actors alike. Any thread may call. Callbacks run
+/// outside the caller's actor (see `in_context`), after `state()` has come to show the change.
+class cluster_service {
+public:
+  explicit cluster_service(const node_context& context);
+  ~cluster_service();
+
+  /// Loads the metadata and opens the shards. Call it before anything else.
+  void start(const load_metadata& request, callback<done> next) const;
+  /// Closes the shards. Later changes fail.
+  void stop(callback<done> next) const;
+
+  /// The latest state. It costs no message and no system call.
+  [[nodiscard]] state_ptr state() const;
+
+  void change(message<schema::MetadataChange> request,
+              callback<message<schema::MetadataChanged>> next) const;
+  /// Creates the index for a first write, if `action.auto_create_index` allows. Succeeds if an
+  /// index or alias of that name exists by then.
+  void auto_create_index(std::string_view name, callback<done> next) const;
+  /// Merges the fields that a document brought (a mapping, as JSON) into an index's mapping.
+  void add_dynamic_mapping(std::string_view index_uuid, std::string_view update,
+                           callback<done> next) const;
+  /// Gives true once a state meets `condition`, or false after `timeout`.
+  void await(std::function<bool(const cluster_state&)> condition, std::chrono::nanoseconds timeout,
+             callback<bool> next) const;
+
+private:
+  struct parts;
+  std::unique_ptr<parts> parts_;
+};
+
+}  // namespace troupe

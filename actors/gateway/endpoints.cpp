@@ -1,0 +1,16 @@
+#include "actors/gateway/endpoints.hpp"
+
+namespace troupe {
+
+router all_routes() {
+  router routes;
+  add_alias_routes(routes);
+  add_cluster_routes(routes);
+  add_index_routes(routes);
+  add_mapping_routes(routes);
+  add_node_routes(routes);
+  add_settings_routes(routes);
+  return routes;
+}
+
+}  // namespace troupe

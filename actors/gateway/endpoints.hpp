@@ -1,0 +1,17 @@
+#pragma once
+
+#include "actors/gateway/router.hpp"
+
+// The families of endpoints. Each has a file of its own, and a line in `all_routes`.
+namespace troupe {
+
+void add_alias_routes(router& routes);
+void add_cluster_routes(router& routes);
+void add_index_routes(router& routes);
+void add_mapping_routes(router& routes);
+void add_node_routes(router& routes);
+void add_settings_routes(router& routes);
+
+[[nodiscard]] router all_routes();
+
+}  // namespace troupe

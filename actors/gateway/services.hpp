@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "actors/cluster/cluster_service.hpp"
+#include "actors/runtime/node_context.hpp"
+
+namespace troupe {
+
+/// How a node presents itself.
+struct node_identity {
+  std::string name = "troupe";
+  std::string cluster_name = "troupe";
+  /// The Elasticsearch version that clients are told.
+  std::string reported_version = "8.19.0";
+  /// `host:port`.
+  std::string http_address;
+};
+
+/// The parts of a node that endpoints use. They outlive every request.
+struct services {
+  const node_context& context;
+  const node_identity& identity;
+  const cluster_service& cluster;
+};
+
+}  // namespace troupe
