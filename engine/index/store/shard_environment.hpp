@@ -1,0 +1,38 @@
+#pragma once
+
+#include <absl/functional/any_invocable.h>
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "engine/base/error.hpp"
+#include "engine/base/executor.hpp"
+#include "engine/storage/disk.hpp"
+
+namespace troupe {
+
+class buffer_budget;
+
+/// Called once, on any thread, perhaps before the call that took it returns. Its argument is null
+/// on success. Must neither throw nor block.
+using completion = absl::AnyInvocable<void(const error* failure)>;
+
+/// What a shard store is given. The references must outlive the store and its jobs, and any
+/// thread may call the functions.
+struct shard_environment {
+  disk& storage;
+  executor& jobs;
+  buffer_budget& budget;
+  /// The time since the Unix epoch.
+  std::function<std::chrono::nanoseconds()> now;
+  /// Commits a dynamic mapping update. Whether or not that succeeds, the store must have been
+  /// configured with the newest mapping before the completion is called.
+  std::function<void(std::string update, completion)> update_mapping;
+  /// The store has stopped for good. Close it, and open another to recover from the log.
+  std::function<void(const error&)> on_failure;
+  /// A background merge failed. The store goes on, and merges again after its next flush.
+  std::function<void(const error&)> on_merge_failure;
+};
+
+}  // namespace troupe
