@@ -36,6 +36,14 @@ namespace troupe {
   return is_real(type) ? float_of_key(key) : static_cast<double>(key);
 }
 
+/// The whole part of `number`, or the nearest integer that 64 bits hold.
+[[nodiscard]] constexpr std::int64_t saturated_integer(double number) noexcept {
+  if (number >= 0x1p63)
+    return std::numeric_limits<std::int64_t>::max();
+  return number > -0x1p63 ? static_cast<std::int64_t>(number)
+                          : std::numeric_limits<std::int64_t>::min();
+}
+
 /// What stands for a missing value in a sort: the type's greatest or least key.
 [[nodiscard]] constexpr std::int64_t extreme_key(field_type type, bool greatest) noexcept {
   constexpr float infinity = std::numeric_limits<float>::infinity();

@@ -1,0 +1,155 @@
+#include "engine/phases/search_result.hpp"
+
+#include <set>
+#include <tuple>
+
+#include "engine/fetch/hit_writer.hpp"
+
+namespace troupe {
+namespace {
+
+/// The shards of an index mostly fail alike, and one then stands for all.
+std::vector<const shard_failure*> distinct(const std::vector<shard_failure>& failures) {
+  std::set<std::tuple<std::string_view, std::string_view, std::string_view>> seen;
+  std::vector<const shard_failure*> firsts;
+  for (const shard_failure& failure : failures)
+    if (seen.emplace(failure.index, failure.cause.type(), failure.cause.reason()).second)
+      firsts.push_back(&failure);
+  return firsts;
+}
+
+void write_error(json_writer& out, const error& failure) {
+  write_error_members(out.begin_object(), failure);
+  out.end_object();
+}
+
+void write_root_cause(json_writer& out, const error& failure) {
+  out.begin_object().key("type").string(failure.type()).key("reason").string(failure.reason());
+  for (const auto& [key, value] : failure.details())
+    out.key(key).string(value);
+  out.end_object();
+}
+
+void write_failures(json_writer& out, const std::vector<shard_failure>& failures) {
+  out.begin_array();
+  for (const shard_failure* failure : distinct(failures)) {
+    out.begin_object().key("shard").integer(failure->shard).key("index").string(failure->index);
+    if (!failure->node.empty())
+      out.key("node").string(failure->node);
+    write_error(out.key("reason"), failure->cause);
+    out.end_object();
+  }
+  out.end_array();
+}
+
+void write_failure(json_writer& out, const phase_failure& failed) {
+  out.key("error").begin_object().key("root_cause").begin_array();
+  for (const shard_failure* failure : distinct(failed.failures))
+    write_root_cause(out, failure->cause);
+  out.end_array().key("type").string("search_phase_execution_exception");
+  out.key("reason").string(failed.reason).key("phase").string(failed.phase);
+  write_failures(out.key("grouped").boolean(true).key("failed_shards"), failed.failures);
+  write_error(out.key("caused_by"), failed.failures.front().cause);
+  out.end_object();
+}
+
+void write_failure(json_writer& out, const error& failure) {
+  write_root_cause(out.key("error").begin_object().key("root_cause").begin_array(), failure);
+  write_error_members(out.end_array(), failure);
+  out.end_object();
+}
+
+void write_total(json_writer& out, const std::optional<total_hits>& total, bool as_integer) {
+  const std::int64_t value = total ? static_cast<std::int64_t>(total->value) : -1;
+  if (as_integer) {
+    out.key("total").integer(value);
+  } else if (total) {
+    out.key("total").begin_object().key("value").integer(value);
+    out.key("relation").string(total->is_lower_bound ? "gte" : "eq").end_object();
+  }
+}
+
+void write_hits(json_writer& out, const hit_list& found, const search_request& request) {
+  write_total(out.key("hits").begin_object(), found.total, request.total_as_integer);
+  write_score(out.key("max_score"), found.max_score);
+  out.key("hits").begin_array();
+  auto inner = found.inner_hits.begin();
+  for (const fetched_hit& hit : found.hits) {
+    if (inner == found.inner_hits.end()) {
+      out.raw(hit.json());
+      continue;
+    }
+    const std::string_view left_open = hit.json().substr(0, hit.json().size() - 1);
+    out.raw(left_open).key("inner_hits").begin_object();
+    for (const inner_hits_request& definition : request.inner_hits) {
+      write_hits(out.key(definition.name).begin_object(), *inner++, request);
+      out.end_object();
+    }
+    out.end_object().end_object();
+  }
+  out.end_array().end_object();
+}
+
+std::size_t estimated_size(const hit_list& found) noexcept {
+  std::size_t size = 128;
+  for (const fetched_hit& hit : found.hits)
+    size += hit.json().size() + 1;
+  for (const hit_list& inner : found.inner_hits)
+    size += estimated_size(inner);
+  return size;
+}
+
+}  // namespace
+
+fetched_hit::fetched_hit(const message<schema::FetchResult>& from, unsigned index)
+    : owner_(from.owner()) {
+  const auto ends = from->getEnds();
+  if (index >= ends.size())
+    throw error{errors::internal, "a shard sent fewer hits than it was asked for"};
+  const std::uint32_t start = index == 0 ? 0 : ends[index - 1];
+  json_ = as_view(from->getJson()).substr(start, ends[index] - start);
+}
+
+std::uint16_t status_of(const search_outcome& outcome) noexcept {
+  if (const auto* failure = std::get_if<error>(&outcome))
+    return failure->status();
+  const auto* failed = std::get_if<phase_failure>(&outcome);
+  if (failed == nullptr)
+    return 200;
+  std::uint16_t status = failed->failures.front().cause.status();
+  for (const shard_failure& failure : failed->failures)
+    if (failure.cause.status() >= 500)
+      status = failure.cause.status();
+  return status;
+}
+
+void write_shards(json_writer& out, const shard_tally& shards) {
+  const auto total = static_cast<std::int64_t>(shards.total);
+  const auto failed = static_cast<std::int64_t>(shards.failures.size());
+  out.begin_object().key("total").integer(total).key("successful").integer(total - failed);
+  out.key("skipped").integer(static_cast<std::int64_t>(shards.skipped));
+  out.key("failed").integer(failed);
+  if (failed > 0)
+    write_failures(out.key("failures"), shards.failures);
+  out.end_object();
+}
+
+void write_outcome(json_writer& out, const search_outcome& outcome, const search_request& request) {
+  if (const auto* failure = std::get_if<error>(&outcome))
+    return write_failure(out, *failure);
+  if (const auto* failed = std::get_if<phase_failure>(&outcome))
+    return write_failure(out, *failed);
+  const auto& result = std::get<search_result>(outcome);
+  out.key("took").integer(result.took.count()).key("timed_out").boolean(result.timed_out);
+  if (result.reduce_phases != 1)
+    out.key("num_reduce_phases").integer(result.reduce_phases);
+  write_shards(out.key("_shards"), result.shards);
+  write_hits(out, result.found, request);
+}
+
+std::size_t estimated_size(const search_outcome& outcome) noexcept {
+  const auto* result = std::get_if<search_result>(&outcome);
+  return 256 + (result != nullptr ? estimated_size(result->found) : 0);
+}
+
+}  // namespace troupe

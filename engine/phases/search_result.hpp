@@ -1,0 +1,83 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "engine/base/error.hpp"
+#include "engine/base/json_writer.hpp"
+#include "engine/base/message.hpp"
+#include "engine/phases/hit_merger.hpp"
+#include "schema/search.capnp.h"
+
+namespace troupe {
+
+struct shard_failure {
+  std::string index;
+  std::uint32_t shard;
+  /// Empty if no node had a copy to ask.
+  std::string node;
+  error cause;
+};
+
+struct shard_tally {
+  std::size_t total = 0;
+  std::size_t skipped = 0;
+  std::vector<shard_failure> failures{};
+};
+
+/// One hit as its shard wrote it.
+class fetched_hit {
+public:
+  fetched_hit(const message<schema::FetchResult>& from, unsigned index);
+
+  [[nodiscard]] std::string_view json() const noexcept { return json_; }
+
+private:
+  std::shared_ptr<const void> owner_;
+  std::string_view json_;
+};
+
+struct hit_list {
+  std::optional<total_hits> total{};
+  float max_score = std::numeric_limits<float>::quiet_NaN();
+  std::vector<fetched_hit> hits{};
+  /// For each hit in turn, a list for each of the request's `inner_hits`.
+  std::vector<hit_list> inner_hits{};
+};
+
+struct search_result {
+  std::chrono::milliseconds took{};
+  bool timed_out = false;
+  std::uint32_t reduce_phases = 1;
+  shard_tally shards{};
+  hit_list found{};
+};
+
+/// A search that shards' failures brought down.
+struct phase_failure {
+  std::string_view phase;
+  std::string_view reason;
+  /// At least one.
+  std::vector<shard_failure> failures;
+};
+
+using search_outcome = std::variant<search_result, phase_failure, error>;
+
+[[nodiscard]] std::uint16_t status_of(const search_outcome& outcome) noexcept;
+
+/// Writes the members of the reply to a search, or `error` if it failed, into the object that `out`
+/// has open.
+void write_outcome(json_writer& out, const search_outcome& outcome, const search_request& request);
+/// Writes the value of `_shards`.
+void write_shards(json_writer& out, const shard_tally& shards);
+/// About how many bytes `write_outcome` writes.
+[[nodiscard]] std::size_t estimated_size(const search_outcome& outcome) noexcept;
+
+}  // namespace troupe

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/json_writer.hpp"
+#include "engine/mapping/mapping.hpp"
+#include "engine/phases/sort_request.hpp"
+#include "engine/search/ranking.hpp"
+#include "schema/search.capnp.h"
+
+namespace troupe {
+
+/// Every `stride`-th value of a list: the values that several hits have for one sort key.
+struct strided_values {
+  [[nodiscard]] const sort_value& operator[](std::size_t index) const noexcept {
+    return values[first + index * stride];
+  }
+  [[nodiscard]] unsigned size() const noexcept {
+    return static_cast<unsigned>(values.size() / stride);
+  }
+
+  std::span<const sort_value> values;
+  std::size_t first;
+  std::size_t stride;
+};
+
+/// One sort key on one index. Translates between the values that the index ranks by and those that
+/// clients and other shards see. Borrows the request and the mapping.
+class sort_column {
+public:
+  /// Throws a 400 if the index cannot be sorted so.
+  sort_column(const sort_request& request, const mapping& fields, std::string_view index_name);
+
+  [[nodiscard]] const sort_key& key() const noexcept { return key_; }
+
+  /// As in a hit's `sort`.
+  void write(json_writer& out, const sort_value& value) const;
+  /// For the merge.
+  void write(schema::SortValues::Builder out, strided_values values) const;
+
+  /// Reads a `search_after` for `ranking::after`. Throws a 400.
+  [[nodiscard]] static std::vector<sort_value> read_after(const std::vector<sort_column>& columns,
+                                                          const json_value& after);
+
+private:
+  /// The last value that does not sort after what the client gave. The two differ if the field
+  /// cannot hold that, as when it came from an index with another type.
+  struct cursor {
+    sort_value value;
+    bool exact = true;
+  };
+
+  void choose_field(const mapping& fields, std::string_view index_name);
+  void check_options() const;
+  void choose_missing();
+  [[nodiscard]] field_type shown_type() const noexcept;
+  [[nodiscard]] const date_format* format() const noexcept;
+  [[nodiscard]] double real_of(std::int64_t key) const noexcept;
+  [[nodiscard]] cursor read(const json_value& value) const;
+  [[nodiscard]] cursor read_number(const json_value& value) const;
+  [[nodiscard]] cursor at_or_before(double number) const;
+  [[nodiscard]] sort_value last_value() const;
+
+  const sort_request* request_;
+  /// Stands in for a field that no segment holds, so that every document has the missing value.
+  std::unique_ptr<field_mapping> absent_field_;
+  sort_key key_;
+};
+
+/// Writes terms, among which `std::monostate` is a missing one.
+void write_terms(schema::Terms::Builder out, strided_values terms);
+
+}  // namespace troupe
