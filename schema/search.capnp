@@ -26,8 +26,9 @@ struct Target {
   # All that a reader needs, besides the search, to open a context.
   context @0 :ContextId;
   shard @1 :ShardId;
-  aliasFilter @2 :Data;
-  group @3 :Group;
+  indexName @2 :Data;
+  aliasFilter @3 :Data;
+  group @4 :Group;
   # Set if the search is for the inner hits of one collapsed group.
 
   struct Group {
@@ -90,15 +91,12 @@ struct QueryRequest {
   scoreFloor @2 :Float32 = -inf;
   # Other shards have filled the page with hits that score this much.
   countUpTo @3 :UInt64;
-  timeLimitNanos @4 :Int64;
+  timeLimitNanos @4 :Int64 = -1;
+  # Negative if there is none.
   alsoFetch @5 :Bool;
   # Set for a search's only shard, whose hits are sure to win.
   othersWaiting @6 :Bool;
   # Whether the coordinator has more shards to ask, which other cores could search meanwhile.
-}
-
-struct QueryDeferred {
-  slot @0 :UInt32;
 }
 
 struct QueryResult {

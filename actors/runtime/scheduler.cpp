@@ -28,8 +28,10 @@ thread_local event_loop* this_thread_loop = nullptr;
 
 class event_loop final : public caf::execution_unit {
 public:
-  explicit event_loop(caf::actor_system& system) : caf::execution_unit(&system) {}
+  event_loop(caf::actor_system& system, std::size_t number)
+      : caf::execution_unit(&system), number_(number) {}
 
+  [[nodiscard]] std::size_t number() const noexcept { return number_; }
   asio::io_context& io() noexcept { return io_; }
 
   void start() {
@@ -78,6 +80,7 @@ private:
     asio::post(io_, [this, actor] { woken_.push_back(actor); });
   }
 
+  std::size_t number_;
   asio::io_context io_{1};
   asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io_.get_executor()};
   std::deque<caf::resumable*> woken_;
@@ -89,7 +92,7 @@ class loop_scheduler final : public caf::scheduler::abstract_coordinator {
 public:
   loop_scheduler(caf::actor_system& system, std::size_t count) : abstract_coordinator(system) {
     for (std::size_t i = 0; i < count; ++i)
-      loops_.push_back(std::make_unique<event_loop>(system));
+      loops_.push_back(std::make_unique<event_loop>(system, i));
   }
 
   event_loop& loop_for_socket() { return *loops_[sockets_++ % loops_.size()]; }
@@ -134,6 +137,10 @@ asio::io_context& next_event_loop(caf::actor_system& system) {
 
 caf::execution_unit* current_loop() noexcept {
   return this_thread_loop;
+}
+
+std::size_t current_loop_number() noexcept {
+  return this_thread_loop != nullptr ? this_thread_loop->number() : 0;
 }
 
 void run_woken_actors() {

@@ -26,6 +26,9 @@ void use_event_loops(caf::actor_system_config& config, std::size_t count);
 /// The calling thread's loop, or null. Any thread may wake an actor on it.
 [[nodiscard]] caf::execution_unit* current_loop() noexcept;
 
+/// The place of the calling thread's loop among the loops, or 0 if it has none.
+[[nodiscard]] std::size_t current_loop_number() noexcept;
+
 /// On a loop, outside any actor: runs the woken actors now instead of after this Asio handler.
 void run_woken_actors();
 

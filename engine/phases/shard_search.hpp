@@ -25,7 +25,7 @@ struct searchable_shard {
   std::shared_ptr<const mapping> fields;
   std::shared_ptr<const view> documents;
   /// `index.max_result_window`.
-  std::uint64_t max_result_window = 10'000;
+  std::int64_t max_result_window = 10'000;
 };
 
 /// What one shard does for one search, phase by phase. All phases read the same view, and the

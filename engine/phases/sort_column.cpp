@@ -43,7 +43,7 @@ sort_column::sort_column(const sort_request& request, const mapping& fields,
     return;
   key_.use_greatest = request.use_greatest.value_or(request.descending);
   key_.missing_first = request.missing_first;
-  choose_field(fields, index_name);
+  choose_field(fields);
   check_options();
   if (request.field == index_name_field)
     key_.missing = std::string{index_name};
@@ -51,7 +51,7 @@ sort_column::sort_column(const sort_request& request, const mapping& fields,
     choose_missing();
 }
 
-void sort_column::choose_field(const mapping& fields, std::string_view index_name) {
+void sort_column::choose_field(const mapping& fields) {
   const std::string_view name = request_->field;
   if (name == index_name_field) {
     absent_field_ = make_absent_field(name, field_type::keyword);
@@ -60,8 +60,7 @@ void sort_column::choose_field(const mapping& fields, std::string_view index_nam
     key_.field = mapped;
     return;
   } else if (request_->unmapped_type.empty()) {
-    throw error{errors::query_shard, "No mapping found for [{}] in order to sort on", name}.with(
-        "index", std::string{index_name});
+    throw error{errors::query_shard, "No mapping found for [{}] in order to sort on", name};
   } else if (const auto type = field_type_named(request_->unmapped_type)) {
     absent_field_ = make_absent_field(name, *type);
   } else {

@@ -54,7 +54,7 @@ private:
     bool exact = true;
   };
 
-  void choose_field(const mapping& fields, std::string_view index_name);
+  void choose_field(const mapping& fields);
   void check_options() const;
   void choose_missing();
   [[nodiscard]] field_type shown_type() const noexcept;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "actors/protocol/search.hpp"
+#include "actors/runtime/node_context.hpp"
+
+// Each of these actors first runs when it gets its request, on the sender's loop, and then quits.
+namespace troupe {
+
+[[nodiscard]] coordinator_actor spawn_coordinator(const node_context& node);
+[[nodiscard]] fetch_collector_actor spawn_fetch_collector(const node_context& node);
+[[nodiscard]] batch_actor spawn_batch(const node_context& node);
+
+}  // namespace troupe

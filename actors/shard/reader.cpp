@@ -1,0 +1,260 @@
+#include "actors/shard/reader.hpp"
+
+#include <absl/container/btree_map.h>
+
+#include <atomic>
+#include <caf/actor_system.hpp>
+#include <caf/send.hpp>
+#include <caf/stateful_actor.hpp>
+#include <functional>
+#include <optional>
+
+#include "actors/runtime/actor.hpp"
+#include "actors/shard/shard_directory.hpp"
+#include "engine/phases/shard_search.hpp"
+
+namespace troupe {
+namespace {
+
+using std::chrono::microseconds;
+using time_point = std::chrono::steady_clock::time_point;
+
+constexpr error_kind context_missing{"search_context_missing_exception", 404};
+
+/// The owner and the slot.
+using context_id = std::pair<std::uint64_t, std::uint32_t>;
+
+context_id read_id(schema::ContextId::Reader id) {
+  return {id.getOwner(), id.getSlot()};
+}
+
+struct context {
+  context_id id;
+  /// Pins the view. Empty until the shard is ready.
+  std::optional<shard_search> search;
+  /// Tells a job to stop.
+  std::atomic<bool> released = false;
+  bool used_since_sweep = true;
+};
+
+using context_ptr = std::shared_ptr<context>;
+
+template <class T>
+void tell_deferred(const shard_request<T>& request) {
+  caf::anon_send(request.pacer,
+                 shard_deferred{request.details->getTarget().getContext().getSlot()});
+}
+
+class reader {
+public:
+  reader(caf::scheduled_actor* self, const node_context& node, const shard_directory& shards,
+         reader_limits limits)
+      : self_(self), node_(node), shards_(shards), limits_(limits) {}
+  reader(const reader&) = delete;
+  reader& operator=(const reader&) = delete;
+
+  ~reader() {
+    for (const auto& [id, open] : contexts_)
+      open->released = true;
+  }
+
+  void can_match(const can_match_request& request, const reply<wire<schema::CanMatchResult>>& out) {
+    with_context(request, out, [this, out](const context_ptr& open) {
+      answer(*open, open->search->can_match(), out);
+    });
+  }
+
+  void statistics(const statistics_request& request, const reply<wire<schema::Statistics>>& out) {
+    with_context(request, out, [this, out](const context_ptr& open) {
+      answer(*open, open->search->local_statistics(), out);
+    });
+  }
+
+  void query(const query_request& request, const reply<wire<schema::QueryResult>>& out) {
+    const time_point deadline = deadline_of(*request.details);
+    with_context(request, out, [this, request, out, deadline](const context_ptr& open) {
+      const auto rank = [open, &node = node_, deadline] {
+        return open->search->query([&] {
+          return open->released.load(std::memory_order_relaxed) ||
+                 (deadline != time_point::max() && node.now() >= deadline);
+        });
+      };
+      const microseconds inline_cost = request.details->getOthersWaiting()
+                                           ? limits_.inline_cost_when_shared
+                                           : limits_.inline_cost;
+      if (open->search->plan_query(*request.details) < inline_cost)
+        return answer(*open, rank(), out);
+      answer_from_job(open, rank, out);
+      tell_deferred(request);
+    });
+  }
+
+  void fetch(const wire<schema::FetchRequest>& request,
+             const reply<wire<schema::FetchResult>>& out) {
+    const context_ptr open = find(read_id(request->getContext()));
+    if (!open || !open->search)
+      throw error{context_missing, "No search context found for id [{}]",
+                  request->getContext().getOwner()};
+    const auto load = [open, request] { return open->search->fetch(*request); };
+    if (shard_search::fetch_cost(request->getRanks().size()) < limits_.inline_cost)
+      return answer(*open, load(), out);
+    answer_from_job(open, load, out);
+  }
+
+  void release(context_id id) {
+    if (const auto found = contexts_.find(id); found != contexts_.end()) {
+      found->second->released = true;
+      contexts_.erase(found);
+    }
+  }
+
+private:
+  template <class Result>
+  void answer(const context& open, wire<Result> result, const reply<wire<Result>>& out) {
+    if (!keeps_view(*result))
+      release(open.id);
+    out.deliver(std::move(result));
+  }
+
+  template <class Work, class Result>
+  void answer_from_job(const context_ptr& open, Work work, const reply<wire<Result>>& out) {
+    if (jobs_ >= limits_.max_jobs)
+      throw error{errors::rejected, "rejected execution of a search: [{}] are queued already",
+                  jobs_};
+    ++jobs_;
+    const auto unless_released = [open, work] {
+      if (open->released)
+        throw search_cancelled();
+      return work();
+    };
+    run_job(self_, node_.jobs, job_kind::search, unless_released,
+            [this, open, out](outcome<wire<Result>> result) {
+              --jobs_;
+              result.ok() ? answer(*open, std::move(result.value()), out)
+                          : out.fail(result.failure());
+            });
+  }
+
+  /// Calls `next` with the request's context, opening it if need be. If the request fails, the
+  /// context stays until its owner releases it.
+  template <class T, class Result, class Next>
+  void with_context(const shard_request<T>& request, const reply<Result>& out, Next next) {
+    const schema::Target::Reader target = request.details->getTarget();
+    const context_ptr open = find_or_add(read_id(target.getContext()));
+    if (open->search)
+      return next(open);
+    const auto shard =
+        shards_.at(as_view(target.getShard().getIndexUuid()), target.getShard().getNumber());
+    if (!shard->begin_search()) {
+      pin(*open, *shard, request.search, target);
+      return next(open);
+    }
+    tell_deferred(request);
+    after_refresh(*shard, or_fail(out, [open, shard, request, next](done) {
+      if (open->released)
+        throw search_cancelled();
+      pin(*open, *shard, request.search, request.details->getTarget());
+      next(open);
+    }));
+  }
+
+  /// A shard that nobody searches leaves its refresh to the next search.
+  void after_refresh(local_shard& shard, callback<done> next) {
+    shard.store().refresh([resume = in_context(self_, std::move(next))](const error* failure) {
+      resume(failure != nullptr ? outcome<done>{*failure} : outcome<done>{done{}});
+    });
+  }
+
+  static void pin(context& open, local_shard& shard, const parsed_search& search,
+                  schema::Target::Reader target) {
+    shard_snapshot snapshot = shard.store().snapshot();
+    searchable_shard searched{std::string{as_view(target.getIndexName())},
+                              std::move(snapshot.fields), std::move(snapshot.documents)};
+    searched.max_result_window = shard.store().config()->index_settings.integer(
+        "index.max_result_window", searched.max_result_window);
+    open.search.emplace(search, std::move(searched), target);
+  }
+
+  [[nodiscard]] time_point deadline_of(schema::QueryRequest::Reader request) const {
+    const std::chrono::nanoseconds limit{request.getTimeLimitNanos()};
+    return limit.count() < 0 ? time_point::max() : node_.now() + limit;
+  }
+
+  [[nodiscard]] context_ptr find(context_id id) const {
+    const auto found = contexts_.find(id);
+    if (found == contexts_.end())
+      return nullptr;
+    found->second->used_since_sweep = true;
+    return found->second;
+  }
+
+  [[nodiscard]] context_ptr find_or_add(context_id id) {
+    if (context_ptr open = find(id))
+      return open;
+    if (contexts_.size() >= limits_.max_contexts)
+      throw error{errors::rejected, "rejected execution of a search: [{}] contexts are open",
+                  contexts_.size()};
+    auto added = std::make_shared<context>();
+    added->id = id;
+    contexts_.emplace(id, added);
+    schedule_sweep();
+    return added;
+  }
+
+  /// One timer serves all contexts, in case an owner's release never comes.
+  void schedule_sweep() {
+    if (std::exchange(sweep_scheduled_, true))
+      return;
+    run_after(self_, limits_.keep_alive, [this] {
+      sweep_scheduled_ = false;
+      absl::erase_if(contexts_, [](const auto& entry) {
+        context& open = *entry.second;
+        open.released = !std::exchange(open.used_since_sweep, false);
+        return open.released.load();
+      });
+      if (!contexts_.empty())
+        schedule_sweep();
+    });
+  }
+
+  caf::scheduled_actor* self_;
+  const node_context& node_;
+  const shard_directory& shards_;
+  reader_limits limits_;
+  absl::btree_map<context_id, context_ptr> contexts_;
+  std::size_t jobs_ = 0;
+  bool sweep_scheduled_ = false;
+};
+
+struct reader_state {
+  static inline const char* name = "reader";
+  std::optional<reader> running;
+};
+
+reader_actor::behavior_type reader_behavior(reader_actor::stateful_pointer<reader_state> self,
+                                            const node_context* node, const shard_directory* shards,
+                                            reader_limits limits) {
+  prepare_actor(self);
+  reader& state = self->state.running.emplace(self, *node, *shards, limits);
+  return {
+      on_request<can_match_request, wire<schema::CanMatchResult>>(
+          self, std::bind_front(&reader::can_match, &state)),
+      on_request<statistics_request, wire<schema::Statistics>>(
+          self, std::bind_front(&reader::statistics, &state)),
+      on_request<query_request, wire<schema::QueryResult>>(self,
+                                                           std::bind_front(&reader::query, &state)),
+      on_request<wire<schema::FetchRequest>, wire<schema::FetchResult>>(
+          self, std::bind_front(&reader::fetch, &state)),
+      on_message<wire<schema::ReleaseRequest>>(
+          [&state](const auto& request) { state.release(read_id(request->getContext())); }),
+  };
+}
+
+}  // namespace
+
+reader_actor spawn_reader(const node_context& node, const shard_directory& shards,
+                          reader_limits limits) {
+  return node.system.spawn(reader_behavior, &node, &shards, limits);
+}
+
+}  // namespace troupe
