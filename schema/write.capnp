@@ -76,3 +76,18 @@ struct WriteResponse {
   # One for each operation.
   forcedRefresh @1 :Bool;
 }
+
+struct ShardCommand {
+  union {
+    refresh @0 :Void;
+    flush @1 :Void;
+    forceMerge @2 :ForceMerge;
+  }
+
+  struct ForceMerge {
+    maxSegments @0 :UInt32;
+    # Zero asks only for the merges that are due anyway.
+    onlyExpungeDeletes @1 :Bool;
+    flush @2 :Bool;
+  }
+}

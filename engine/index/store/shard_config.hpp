@@ -12,9 +12,8 @@ namespace troupe {
 
 /// What the index's metadata tells a shard. Immutable: make a new one when that changes.
 struct shard_config {
-  /// `fields` must have been made with `index_settings`.
-  shard_config(settings index_settings, std::shared_ptr<const mapping> fields,
-               std::int64_t primary_term);
+  /// `fields` must have been made with `values`.
+  shard_config(settings values, std::shared_ptr<const mapping> fields, std::int64_t primary_term);
 
   settings index_settings;
   std::shared_ptr<const mapping> fields;

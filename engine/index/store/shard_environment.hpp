@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "engine/base/error.hpp"
@@ -23,12 +24,14 @@ using completion = absl::AnyInvocable<void(const error* failure)>;
 struct shard_environment {
   disk& storage;
   executor& jobs;
-  buffer_budget& budget;
+  std::shared_ptr<buffer_budget> budget;
   /// The time since the Unix epoch.
   std::function<std::chrono::nanoseconds()> now;
   /// Commits a dynamic mapping update. Whether or not that succeeds, the store must have been
   /// configured with the newest mapping before the completion is called.
   std::function<void(std::string update, completion)> update_mapping;
+  /// There may be something new to refresh, to sync or to flush.
+  std::function<void()> on_change;
   /// The store has stopped for good. Close it, and open another to recover from the log.
   std::function<void(const error&)> on_failure;
   /// A background merge failed. The store goes on, and merges again after its next flush.

@@ -1,0 +1,326 @@
+#include "engine/index/store/shard_writer.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "engine/index/store/log_records.hpp"
+#include "engine/index/store/source_merge.hpp"
+#include "engine/index/store/versioning.hpp"
+#include "engine/mapping/document_parser.hpp"
+
+namespace troupe {
+namespace {
+
+using operation_reader = schema::WriteOperation::Reader;
+using outcome = schema::WriteOutcome;
+
+constexpr error_kind document_missing{"document_missing_exception", 404};
+constexpr error_kind source_missing{"document_source_missing_exception", 400};
+
+constexpr std::size_t max_buffer_source_bytes = std::size_t{32} << 20;
+/// Leaves room under `no_doc` for what is still buffered.
+constexpr doc_id max_documents = 2'000'000'000;
+constexpr unsigned prefetch_distance = 4;
+
+std::int64_t to_millis(std::chrono::nanoseconds time) {
+  return std::chrono::duration_cast<std::chrono::milliseconds>(time).count();
+}
+
+}  // namespace
+
+/// One turn of one batch under the writer's lock.
+class shard_writer::batch_ordering {
+public:
+  batch_ordering(shard_writer& writer, write_batch& batch)
+      : writer_(writer),
+        batch_(batch),
+        state_(writer.contents_.state()),
+        now_millis_(to_millis(writer.context_.environment.now())) {
+    writer_.expire_tombstones(now_millis_);
+    applied_.reserve(batch.items.size() - batch.next);
+  }
+
+  std::optional<std::string> run() {
+    while (!batch_.is_done() && !blocked_source_) {
+      if (const unsigned ahead = batch_.next + prefetch_distance;
+          ahead < batch_.items.size() && !batch_.operations[ahead].getGeneratedId())
+        state_->prefetch(batch_.items[ahead].id);
+      order_next();
+    }
+    log_applied();
+    return std::move(blocked_source_);
+  }
+
+private:
+  /// What an operation finds under its id.
+  struct current {
+    std::optional<document_location> location;
+    write_stamp stamp;
+  };
+
+  void order_next() {
+    const operation_reader operation = batch_.operations[batch_.next];
+    auto& document = batch_.items[batch_.next].document;
+    if (std::holds_alternative<write_batch::unmapped>(document)) {
+      blocked_source_ = as_view(operation.getSource());
+    } else if (const auto* failure = std::get_if<error>(&document)) {
+      fail(operation, *failure);
+    } else {
+      try {
+        if (operation.getKind() == schema::WriteKind::UPDATE)
+          update(operation, look_up(operation));
+        else
+          write(operation, look_up(operation), std::move(std::get<parsed_document>(document)));
+      } catch (const error& refusal) {
+        fail(operation, refusal);
+      }
+    }
+  }
+
+  [[nodiscard]] const hashed_id& id() const noexcept { return batch_.items[batch_.next].id; }
+
+  [[nodiscard]] current look_up(operation_reader operation) const {
+    if (state_->published->doc_count() >= max_documents &&
+        operation.getKind() != schema::WriteKind::DELETE)
+      throw error{errors::illegal_argument, "a shard cannot hold more than [{}] documents",
+                  max_documents};
+    const auto location = operation.getGeneratedId() ? std::nullopt : state_->find(id());
+    return {location, location ? location->stamp() : write_stamp{}};
+  }
+
+  [[nodiscard]] std::int64_t version_for(operation_reader operation, const current& found) const {
+    return found.location ? next_version(operation, &found.stamp, nullptr)
+                          : next_version(operation, nullptr, writer_.tombstones_.find(id().text));
+  }
+
+  void write(operation_reader operation, const current& found, parsed_document parsed) {
+    const bool is_delete = operation.getKind() == schema::WriteKind::DELETE;
+    const std::int64_t version = version_for(operation, found);
+    apply(found, version, as_view(operation.getRouting()),
+          is_delete ? std::string_view{} : as_view(operation.getSource()), std::move(parsed));
+  }
+
+  void update(operation_reader operation, const current& found) {
+    if (!found.location && operation.getUpsert().size() == 0)
+      throw error{document_missing, "[{}]: document missing", id().text};
+    const std::int64_t version = version_for(operation, found);
+    std::string routing{as_view(operation.getRouting())};
+    merged_source merged;
+    if (found.location) {
+      const stored_document stored = found.location->load(loaded_);
+      if (stored.source.empty())
+        throw error{source_missing, "[{}]: document source missing", id().text};
+      merged = merge_sources(source_.parse(stored.source),
+                             changes_.parse(as_view(operation.getSource())));
+      if (routing.empty())
+        routing = stored.routing;
+    } else {
+      merged = {std::string{as_view(operation.getUpsert())}, true};
+    }
+
+    const bool is_noop = !merged.changed && operation.getDetectNoop();
+    auto parsed = is_noop
+                      ? parsed_document{}
+                      : parser_.parse(*batch_.config->fields, {id().text, routing, merged.json});
+    if (std::holds_alternative<mapping_update>(parsed)) {
+      blocked_source_ = std::move(merged.json);
+      return;
+    }
+    if (operation.getReturnSource())
+      batch_.results[batch_.next].setSource(as_data(merged.json));
+    unused_bytes_ += operation.getSource().size() + operation.getUpsert().size();
+    if (is_noop) {
+      ++writer_.context_.counters[shard_stat::noop_updates];
+      return succeed(outcome::NOOP, found.stamp);
+    }
+    write_buffer& buffer = open_buffer();
+    apply(found, version, routing.empty() ? std::string_view{} : buffer.keep(std::move(routing)),
+          buffer.keep(std::move(merged.json)), std::move(std::get<parsed_document>(parsed)));
+  }
+
+  write_buffer& open_buffer() {
+    write_buffer& buffer = writer_.open_buffer();
+    if (applied_.empty()) {
+      buffer.keep(batch_.request.owner());
+      buffer.keep(batch_.config->fields);
+      state_ = writer_.contents_.state();  // The buffer may be new.
+    }
+    return buffer;
+  }
+
+  void apply(const current& found, std::int64_t version, std::string_view routing,
+             std::string_view source, parsed_document parsed) {
+    const bool existed = found.location.has_value();
+    const write_stamp stamp{writer_.last_seq_no_ + 1, batch_.config->primary_term, version};
+    open_buffer();
+    applied_.push_back(
+        {&writer_.buffer({id(), routing, source, stamp, std::move(parsed), existed}, now_millis_),
+         batch_.next});
+    if (source.empty()) {
+      ++deletes_;
+      succeed(existed ? outcome::DELETED : outcome::NOT_FOUND, stamp);
+    } else {
+      succeed(existed ? outcome::UPDATED : outcome::CREATED, stamp);
+    }
+  }
+
+  void succeed(outcome what, const write_stamp& stamp) {
+    batch_.last_seq_no = std::max(batch_.last_seq_no, stamp.seq_no);
+    auto result = batch_.results[batch_.next++];
+    result.setOutcome(what);
+    result.setVersion(stamp.version);
+    result.setSeqNo(stamp.seq_no);
+    result.setPrimaryTerm(stamp.primary_term);
+  }
+
+  void fail(operation_reader operation, const error& failure) {
+    unused_bytes_ += operation.getSource().size() + operation.getUpsert().size();
+    if (operation.getKind() != schema::WriteKind::DELETE)
+      ++writer_.context_.counters[shard_stat::index_failures];
+    batch_.fail_next(failure);
+  }
+
+  void log_applied() {
+    if (applied_.empty())
+      return;
+    if (std::exchange(writer_.logged_mapping_, batch_.config->fields) != batch_.config->fields)
+      log_mapping(*writer_.log_, *batch_.config);
+    log_writes(*writer_.log_, applied_, batch_.request->getRequestId(), now_millis_);
+    shard_counters& counters = writer_.context_.counters;
+    counters[shard_stat::indexed] += static_cast<std::int64_t>(applied_.size()) - deletes_;
+    counters[shard_stat::deletes] += deletes_;
+    writer_.settle(unused_bytes_);
+  }
+
+  shard_writer& writer_;
+  write_batch& batch_;
+  std::shared_ptr<const shard_state> state_;
+  std::int64_t now_millis_;
+  std::vector<logged_write> applied_;
+  std::int64_t deletes_ = 0;
+  /// What the buffer keeps of the request without using it.
+  std::size_t unused_bytes_ = 0;
+  std::optional<std::string> blocked_source_;
+
+  std::string loaded_;
+  json_document source_;
+  json_document changes_;
+  document_parser parser_;
+};
+
+shard_writer::shard_writer(shard_context& context, shard_contents& contents)
+    : context_(context),
+      contents_(contents),
+      sync_(context, job_kind::sync,
+            [this] {
+              const std::int64_t logged = logged_seq_no_;
+              log_->sync();
+              context_.durable.advance(logged);
+            }),
+      seal_for_budget_(context, job_kind::write, [this] {
+        in_burst_ = true;
+        seal();
+      }) {}
+
+void shard_writer::restore(schema::CommitPoint::Reader commit, std::uint64_t log_generation) {
+  const std::lock_guard lock{mutex_};
+  log_ =
+      std::make_unique<write_log>(context_.environment.storage, context_.directory, log_generation);
+  tombstones_.restore(commit);
+  logged_seq_no_ = last_seq_no_ = commit.getMaxSeqNo();
+}
+
+void shard_writer::replay(std::vector<buffered_write> writes, std::int64_t time_millis,
+                          std::initializer_list<std::shared_ptr<const void>> owners) {
+  const std::lock_guard lock{mutex_};
+  for (const auto& owner : owners)
+    open_buffer().keep(owner);
+  for (buffered_write& write : writes)
+    buffer(std::move(write), time_millis);
+  settle(0);
+}
+
+std::optional<std::string> shard_writer::order(write_batch& batch) {
+  std::unique_lock lock{mutex_};
+  context_.check_running();
+  if (closed_)
+    throw error{*closed_};
+  try {
+    return batch_ordering{*this, batch}.run();
+  } catch (const std::exception& exception) {
+    // The buffer now holds writes that the log does not, so it must never be built.
+    closed_ = error::from(exception);
+    buffer_.reset();
+    lock.unlock();
+    context_.fail(error::from(exception));
+    throw;
+  }
+}
+
+std::int64_t shard_writer::seal() {
+  const std::lock_guard lock{mutex_};
+  seal_buffer();
+  return last_seq_no_;
+}
+
+shard_writer::cut shard_writer::seal_and_roll() {
+  const std::lock_guard lock{mutex_};
+  seal_buffer();
+  logged_mapping_.reset();
+  return {last_seq_no_, log_->roll()};
+}
+
+void shard_writer::close(const error& reason) {
+  const std::lock_guard lock{mutex_};
+  seal_buffer();
+  closed_ = reason;
+}
+
+void shard_writer::save_tombstones(schema::CommitPoint::Builder commit) {
+  const std::lock_guard lock{mutex_};
+  expire_tombstones(to_millis(context_.environment.now()));
+  tombstones_.save(commit);
+}
+
+write_buffer& shard_writer::open_buffer() {
+  if (!buffer_) {
+    buffer_ = std::make_shared<write_buffer>(*context_.environment.budget,
+                                             [this, alive = context_.weak_from_this()] {
+                                               if (const auto held = alive.lock())
+                                                 seal_for_budget_.request();
+                                             });
+    contents_.add_buffer(buffer_);
+  }
+  return *buffer_;
+}
+
+const buffered_write& shard_writer::buffer(buffered_write write, std::int64_t time_millis) {
+  last_seq_no_ = write.stamp.seq_no;
+  if (write.is_delete())
+    tombstones_.add(write.id.text, write.stamp, time_millis);
+  return buffer_->add(std::move(write));
+}
+
+void shard_writer::settle(std::size_t unused_bytes) {
+  logged_seq_no_ = last_seq_no_;
+  buffer_->settle(unused_bytes);
+  if (buffer_->source_bytes() >= max_buffer_source_bytes ||
+      buffer_->memory() >= context_.environment.budget->buffer_limit()) {
+    in_burst_ = true;
+    seal_buffer();
+  }
+}
+
+void shard_writer::seal_buffer() {
+  if (!buffer_)
+    return;
+  buffer_->seal();
+  contents_.build(std::exchange(buffer_, nullptr));
+}
+
+void shard_writer::expire_tombstones(std::int64_t now_millis) {
+  tombstones_.expire(now_millis - to_millis(context_.config()->gc_deletes));
+}
+
+}  // namespace troupe
