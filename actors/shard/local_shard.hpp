@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "actors/protocol/shard.hpp"
 #include "engine/index/store/shard_store.hpp"
 
 namespace troupe {
@@ -11,7 +12,11 @@ namespace troupe {
 /// An open shard of this node, as readers and gets see it. Any thread may call.
 class local_shard {
 public:
-  explicit local_shard(shard_store store) : store_(std::move(store)) {}
+  explicit local_shard(shard_store store, shard_actor owner = {})
+      : store_(std::move(store)), owner_(std::move(owner)) {}
+
+  /// Takes the shard's writes.
+  [[nodiscard]] const shard_actor& owner() const noexcept { return owner_; }
 
   /// `store().snapshot()` is what a search reads.
   [[nodiscard]] shard_store& store() noexcept { return store_; }
@@ -31,6 +36,7 @@ public:
 
 private:
   shard_store store_;
+  shard_actor owner_;
   std::atomic<bool> searched_{false};
   std::atomic<std::int64_t> skipped_seq_no_{-1};
 };

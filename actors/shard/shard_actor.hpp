@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "actors/cluster/cluster_service.hpp"
+#include "actors/protocol/shard.hpp"
+#include "actors/runtime/node_context.hpp"
+
+namespace troupe {
+
+class buffer_budget;
+class shard_directory;
+
+/// What the shards of a node share.
+struct shard_surroundings {
+  const node_context& context;
+  const cluster_service& cluster;
+  shard_directory& shards;
+  std::shared_ptr<buffer_budget> budget;
+};
+
+struct shard_address {
+  std::string index_name;
+  std::string index_uuid;
+  std::uint32_t number;
+  std::string directory;
+};
+
+[[nodiscard]] shard_actor spawn_shard(const shard_surroundings& node, shard_address address,
+                                      std::shared_ptr<const shard_config> config);
+
+}  // namespace troupe
