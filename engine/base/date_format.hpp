@@ -12,9 +12,6 @@
 // An instant is a count of milliseconds since 1970-01-01T00:00Z.
 namespace troupe {
 
-/// `Europe/Paris`, `UTC`, `Z` or an offset such as `+01:00`. Throws `errors::illegal_argument`.
-[[nodiscard]] absl::TimeZone parse_time_zone(std::string_view name);
-
 /// How to read a date that leaves something unsaid.
 struct date_defaults {
   /// For a text that names no zone or offset. Nothing means UTC.
