@@ -1,5 +1,4 @@
 find_package(spdlog REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 
 troupe_layer(runtime caf_core spdlog::spdlog)
@@ -14,6 +13,11 @@ troupe_layer(search)
 
 troupe_layer(jobs)
 
-troupe_layer(gateway yaml-cpp ZLIB::ZLIB)
+troupe_layer(gateway ZLIB::ZLIB)
 
 troupe_layer(cli)
+set_source_files_properties(gateway/node_endpoints.cpp cli/command_line.cpp
+                            PROPERTIES COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")
+
+add_executable(troupe main.cpp)
+target_link_libraries(troupe PRIVATE mimalloc troupe_actors_cli)

@@ -48,13 +48,13 @@ struct ClusterMetadata {
 
 struct MetadataTransaction {
   # A commit of the local store. The file of a key holds one entry.
-  revision @0 :UInt64;
-  entries @1 :List(Entry);
+  entries @0 :List(Entry);
 
   struct Entry {
     key @0 :Text;
     value @1 :Data;
     # Empty if the key is removed.
+    revision @2 :UInt64;
   }
 }
 

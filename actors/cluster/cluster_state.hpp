@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ struct cluster_globals {
   troupe::settings settings;
   /// For `check_blocks`.
   std::uint8_t blocks = 0;
+
+  /// Works out `settings` and `blocks`.
+  void combine_settings();
 };
 
 struct alias_group {
@@ -49,14 +53,14 @@ public:
 
   /// The primaries and replicas of all open indices.
   [[nodiscard]] std::uint64_t open_shard_copies() const noexcept { return open_shard_copies_; }
-  /// How many shards of `index` could not be opened.
-  [[nodiscard]] std::uint32_t unopened_shards(const index_state& index) const;
+  /// The shards of `index` that could not be opened.
+  [[nodiscard]] std::span<const std::uint32_t> unopened_shards(const index_state& index) const;
 
   void set_globals(cluster_globals globals);
   /// Adds an index, or replaces the one with its uuid.
   void put(const index_ptr& index);
   void remove(std::string_view uuid);
-  void set_unopened_shards(const std::string& uuid, std::uint32_t count);
+  void set_unopened_shards(const std::string& uuid, std::vector<std::uint32_t> shards);
 
 private:
   void join_alias(const std::string& alias, const std::string& index);
@@ -66,7 +70,7 @@ private:
   std::vector<index_ptr> by_name_;
   std::vector<index_ptr> by_uuid_;
   std::vector<std::shared_ptr<const alias_group>> aliases_;
-  std::map<std::string, std::uint32_t> unopened_shards_;
+  std::map<std::string, std::vector<std::uint32_t>> unopened_shards_;
   std::uint64_t open_shard_copies_ = 0;
 };
 

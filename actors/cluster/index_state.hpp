@@ -50,6 +50,12 @@ struct index_state {
   std::uint8_t blocks = 0;
 
   [[nodiscard]] const index_alias* find_alias(std::string_view alias) const noexcept;
+  /// The primaries and replicas, or 0 if it is closed.
+  [[nodiscard]] std::uint64_t open_shard_copies() const noexcept {
+    return closed ? 0 : routing.shards * (std::uint64_t{replicas} + 1);
+  }
+  /// Sets `settings` and what follows from them, but not `mapping`.
+  void adopt_settings(troupe::settings values);
 };
 
 using index_ptr = std::shared_ptr<const index_state>;

@@ -5,7 +5,7 @@ namespace troupe {
 router all_routes() {
   router routes;
   add_alias_routes(routes);
-  add_cluster_routes(routes);
+  add_health_routes(routes);
   add_index_routes(routes);
   add_mapping_routes(routes);
   add_node_routes(routes);

@@ -6,7 +6,7 @@
 namespace troupe {
 
 void add_alias_routes(router& routes);
-void add_cluster_routes(router& routes);
+void add_health_routes(router& routes);
 void add_index_routes(router& routes);
 void add_mapping_routes(router& routes);
 void add_node_routes(router& routes);

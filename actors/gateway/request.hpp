@@ -42,7 +42,7 @@ public:
   /// `defaults`, changed by `ignore_unavailable`, `allow_no_indices` and `expand_wildcards`.
   [[nodiscard]] resolve_options index_options(resolve_options defaults = {}) const;
 
-  /// Inflated; JSON even if it was sent as YAML or in the `source` parameter. Empty if none.
+  /// Inflated, or taken from the `source` parameter. Empty if none.
   [[nodiscard]] std::string_view body() const noexcept { return body_; }
   /// Throws Elasticsearch's 400 if there is none.
   [[nodiscard]] std::string_view required_body() const;

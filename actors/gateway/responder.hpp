@@ -24,7 +24,7 @@ public:
 
   /// The request. Hold a responder for as long as you read its body.
   [[nodiscard]] const request& asked() const noexcept;
-  /// Keeps the request alive, without the duty to answer.
+  /// Keeps the request alive, for code that knows nothing of responders.
   [[nodiscard]] std::shared_ptr<const request> share_request() const noexcept;
 
   /// Sends JSON, after applying `filter_path`, `pretty` and `format`. HEAD gets no body.

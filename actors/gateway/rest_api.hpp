@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "actors/gateway/body_budget.hpp"
 #include "actors/gateway/router.hpp"
 #include "actors/gateway/services.hpp"
 
@@ -26,6 +27,8 @@ struct http_request {
   std::string accept;
   std::string opaque_id;
   std::string body;
+  /// Stands for the body's memory until the request is over.
+  body_budget::share memory;
 };
 
 struct http_response {

@@ -13,6 +13,7 @@ namespace troupe {
 namespace {
 
 constexpr error_kind bad_settings{"settings_exception", 400};
+constexpr std::size_t max_key_bytes = 512;
 
 settings::value leaf_value(const std::string& key, const json_value& leaf) {
   if (leaf.is(json_kind::null))
@@ -32,6 +33,9 @@ settings::value leaf_value(const std::string& key, const json_value& leaf) {
 void flatten(const json_value& object, const std::string& prefix, settings::entry_map& out) {
   for (const json_value& member : object) {
     const std::string key = prefix + std::string{member.key()};
+    if (key.size() > max_key_bytes)
+      throw error(bad_settings, "setting [{:.60}...] has a name of over {} bytes", key,
+                  max_key_bytes);
     if (member.is(json_kind::object))
       flatten(member, key + '.', out);
     else if (!out.emplace(key, leaf_value(key, member)).second)
