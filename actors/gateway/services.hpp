@@ -7,6 +7,9 @@
 
 namespace troupe {
 
+class search_service;
+class shard_directory;
+
 /// How a node presents itself.
 struct node_identity {
   std::string name = "troupe";
@@ -22,6 +25,8 @@ struct services {
   const node_context& context;
   const node_identity& identity;
   const cluster_service& cluster;
+  const shard_directory& shards;
+  const search_service& search;
 };
 
 }  // namespace troupe
