@@ -5,11 +5,15 @@ namespace troupe {
 router all_routes() {
   router routes;
   add_alias_routes(routes);
+  add_get_routes(routes);
   add_health_routes(routes);
   add_index_routes(routes);
+  add_maintenance_routes(routes);
   add_mapping_routes(routes);
   add_node_routes(routes);
   add_settings_routes(routes);
+  add_stats_routes(routes);
+  add_write_routes(routes);
   return routes;
 }
 

@@ -6,11 +6,15 @@
 namespace troupe {
 
 void add_alias_routes(router& routes);
+void add_get_routes(router& routes);
 void add_health_routes(router& routes);
 void add_index_routes(router& routes);
+void add_maintenance_routes(router& routes);
 void add_mapping_routes(router& routes);
 void add_node_routes(router& routes);
 void add_settings_routes(router& routes);
+void add_stats_routes(router& routes);
+void add_write_routes(router& routes);
 
 [[nodiscard]] router all_routes();
 

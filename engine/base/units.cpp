@@ -79,6 +79,14 @@ quantity split_unit(std::string_view text, std::span<const unit> units, std::str
   return {amount, found->size};
 }
 
+std::string in_largest_unit(std::int64_t amount, std::span<const unit> units) {
+  const unit largest = *std::prev(std::partition_point(
+      units.begin() + 1, units.end(), [&](const unit& each) { return each.size <= amount; }));
+  const std::int64_t tenths = amount % largest.size * 10 / largest.size;
+  return fmt::format("{}{}{}", amount / largest.size, tenths > 0 ? fmt::format(".{}", tenths) : "",
+                     largest.suffix);
+}
+
 }  // namespace
 
 bool parse_boolean(std::string_view text, std::string_view name) {
@@ -127,6 +135,14 @@ std::chrono::nanoseconds parse_duration(std::string_view text, std::string_view 
         text, why);
   }
   return std::chrono::nanoseconds{*count > century / unit_size ? century : *count * unit_size};
+}
+
+std::string format_bytes(std::int64_t bytes) {
+  return in_largest_unit(bytes, byte_units);
+}
+
+std::string format_duration(std::chrono::nanoseconds time) {
+  return time.count() == 0 ? "0s" : in_largest_unit(time.count(), time_units);
 }
 
 }  // namespace troupe

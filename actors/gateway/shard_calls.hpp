@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "actors/cluster/blocks.hpp"
+#include "actors/gateway/request.hpp"
+#include "actors/jobs/broadcast.hpp"
+
+// For the endpoints that ask something of every shard of some indices.
+namespace troupe {
+
+class json_writer;
+
+/// One call for each shard of the open indices that the request names, in order. Throws if
+/// one of them has a block against `access`.
+[[nodiscard]] std::vector<shard_call> shards_named_by(const request& in, const cluster_state& state,
+                                                      index_access access);
+
+/// Writes the `_shards` member: how many copies there are, how many answered, and the failures.
+void write_shards_member(json_writer& out, const std::vector<shard_call>& calls);
+
+}  // namespace troupe
