@@ -17,3 +17,4 @@ add_library(troupe_test_support STATIC ${support})
 target_link_libraries(troupe_test_support PUBLIC troupe_engine_storage)
 
 add_subdirectory(engine)
+add_subdirectory(actors)
