@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/mapping/field_mapping.hpp"
+
+// From the text of a value to its indexed form, for documents and queries alike.
+namespace troupe {
+
+class json_value;
+
+/// A decimal number cut toward zero, with no loss of digits.
+struct whole_number {
+  /// Saturates.
+  std::int64_t value = 0;
+  /// The sign of what was cut off: -1, 0 or 1.
+  int remainder = 0;
+  bool overflowed = false;
+};
+
+/// Nothing unless `text` is a decimal number, with or without an exponent.
+[[nodiscard]] std::optional<whole_number> try_parse_whole(std::string_view text) noexcept;
+
+// The rest throw a 400 for a value that does not fit.
+
+[[nodiscard]] whole_number parse_whole(std::string_view text);
+/// The key of the nearest value that a real type can hold, which must be finite.
+[[nodiscard]] std::int64_t parse_real_key(field_type type, std::string_view text);
+[[nodiscard]] bool parse_truth(std::string_view text);
+
+/// The key that a document's `value` has in `field`.
+[[nodiscard]] std::int64_t parse_key(const field_mapping& field, const json_value& value);
+
+/// The term for a keyword, after any normalizer, or for an address.
+[[nodiscard]] std::string parse_term(const field_mapping& field, std::string_view text);
+
+[[nodiscard]] constexpr std::string_view boolean_term(bool truth) noexcept {
+  return truth ? "T" : "F";
+}
+
+}  // namespace troupe

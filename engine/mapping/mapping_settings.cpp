@@ -1,0 +1,64 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "engine/base/error.hpp"
+#include "engine/mapping/compiled_mapping.hpp"
+
+namespace troupe {
+namespace {
+
+std::size_t limit(const settings& index_settings, std::string_view key, std::int64_t fallback) {
+  const std::int64_t value = index_settings.integer(key, fallback);
+  if (value < 0)
+    throw error{errors::illegal_argument,
+                "Failed to parse value [{}] for setting [{}] must be >= 0", value, key};
+  return static_cast<std::size_t>(value);
+}
+
+bm25_parameters read_similarity(std::string_view name, const settings& options) {
+  if (!options.contains("type"))
+    throw error{errors::illegal_argument, "Similarity [{}] must have an associated type", name};
+  if (const auto type = options.text("type"); type != "BM25" && type != "LegacyBM25")
+    throw error{errors::illegal_argument, "Similarity type [{}] for [{}] is not supported yet",
+                type, name};
+  for (const std::string& key : options.group_names())
+    if (key != "type" && key != "k1" && key != "b" && key != "discount_overlaps")
+      throw error{errors::illegal_argument, "Unknown settings for similarity of type [BM25]: [{}]",
+                  key};
+  const bm25_parameters usual;
+  const bm25_parameters read{static_cast<float>(options.real("k1", usual.k1)),
+                             static_cast<float>(options.real("b", usual.b))};
+  if (!std::isfinite(read.k1) || read.k1 < 0)
+    throw error{errors::illegal_argument,
+                "illegal k1 value: {}, must be a non-negative finite value", read.k1};
+  if (std::isnan(read.b) || read.b < 0 || read.b > 1)
+    throw error{errors::illegal_argument, "illegal b value: {}, must be between 0 and 1", read.b};
+  return read;
+}
+
+}  // namespace
+
+mapping_settings::mapping_settings(const settings& index_settings)
+    : analysis(index_settings),
+      coerce(index_settings.boolean("index.mapping.coerce", true)),
+      ignore_malformed(index_settings.boolean("index.mapping.ignore_malformed", false)),
+      ignore_above(static_cast<std::uint32_t>(std::min<std::size_t>(
+          limit(index_settings, "index.mapping.ignore_above", field_mapping{}.ignore_above),
+          field_mapping{}.ignore_above))),
+      max_fields(limit(index_settings, "index.mapping.total_fields.limit", 1000)),
+      max_depth(limit(index_settings, "index.mapping.depth.limit", 20)),
+      max_nested_fields(limit(index_settings, "index.mapping.nested_fields.limit", 50)),
+      max_nested_objects(limit(index_settings, "index.mapping.nested_objects.limit", 10'000)),
+      max_name_length(limit(index_settings, "index.mapping.field_name_length.limit",
+                            std::numeric_limits<std::int64_t>::max())),
+      max_terms_count(limit(index_settings, "index.max_terms_count", 65'536)) {
+  const settings defined = index_settings.under("index.similarity.");
+  for (const std::string& name : defined.group_names())
+    similarities.emplace(name, read_similarity(name, defined.under(name + '.')));
+  if (!similarities.emplace("BM25", bm25_parameters{}).second)
+    throw error{errors::illegal_argument, "Cannot redefine built-in Similarity [BM25]"};
+  similarities.emplace("default", bm25_parameters{});
+}
+
+}  // namespace troupe
