@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "engine/base/date_format.hpp"
+#include "engine/query/query_parser.hpp"
+
+// How each type of field answers for a value, a set of values or a range. Each function throws a
+// 400 if the field cannot be searched so, or a value does not fit it.
+namespace troupe {
+
+/// A value in a query.
+struct operand {
+  [[nodiscard]] static operand from(const json_value& value) {
+    return {value.as_text(), value.is(json_kind::number)};
+  }
+
+  std::string_view text;
+  bool is_number = false;
+};
+
+struct range_bound {
+  /// Nothing leaves this end open.
+  std::optional<operand> value{};
+  bool inclusive = true;
+};
+
+struct value_range {
+  range_bound lower{};
+  range_bound upper{};
+  /// For dates: a format in place of the field's, and the zone of dates that name none.
+  std::optional<date_format> format{};
+  std::optional<absl::TimeZone> zone{};
+};
+
+void require_searchable(const field_mapping& field);
+
+/// Scored by BM25 in an indexed text, keyword or boolean field. Otherwise constant.
+[[nodiscard]] query equal_to(const field_mapping& field, operand value,
+                             const query_context& context);
+[[nodiscard]] query equal_to_any(const field_mapping& field, std::span<const operand> values,
+                                 const query_context& context);
+[[nodiscard]] query within(const field_mapping& field, const value_range& range,
+                           const query_context& context);
+[[nodiscard]] query has_value(const field_mapping& field);
+
+/// Matches what any of `alternatives` does, with a constant score.
+[[nodiscard]] query any_of(std::vector<query> alternatives);
+
+}  // namespace troupe

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "engine/base/error.hpp"
+#include "engine/query/query_parser.hpp"
+
+// What the parsers of the query types share. To add a type, write its parser in the file of its
+// family, declare it below and name it in `query_parser.cpp`.
+namespace troupe {
+
+/// Reads one query and those inside it. Without a mapping, every field is unmapped.
+class query_reader {
+public:
+  static constexpr std::size_t max_depth = 30;
+  static constexpr std::size_t max_clauses = 4096;
+
+  query_reader(const mapping* fields, const query_context& context) noexcept
+      : fields_(fields), context_(context) {}
+
+  [[nodiscard]] query read(const json_value& clause);
+
+  [[nodiscard]] const mapping* fields() const noexcept { return fields_; }
+  [[nodiscard]] const query_context& context() const noexcept { return context_; }
+  [[nodiscard]] const field_mapping* find(std::string_view name) const noexcept {
+    return fields_ == nullptr ? nullptr : fields_->find(name);
+  }
+
+  /// Counts the clauses of a boolean query against the limit.
+  void count_clauses(std::size_t count);
+
+  /// Returns what `build` does, but reports its failure as one to fit this index.
+  template <class Build>
+  [[nodiscard]] query on_index(const Build& build) const {
+    try {
+      return build();
+    } catch (const error& cause) {
+      throw index_failure(cause);
+    }
+  }
+
+private:
+  [[nodiscard]] error index_failure(const error& cause) const;
+
+  const mapping* fields_;
+  const query_context& context_;
+  std::size_t depth_ = 0;
+  std::size_t clauses_ = 0;
+};
+
+/// Takes the options that every query has. Refuses any other on behalf of the query `type`.
+void read_common_option(std::string_view type, const json_value& option, float& boost);
+[[noreturn]] void refuse_for_now(std::string_view type, std::string_view feature);
+
+/// The one member of a body such as `{"title":…}`.
+[[nodiscard]] const json_value& only_field(const json_value& body);
+
+[[nodiscard]] inline query boosted(query plain, float boost) {
+  plain.boost *= boost;
+  return plain;
+}
+
+// Each takes the object under the query's name.
+[[nodiscard]] query read_bool(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_constant_score(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_exists(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_ids(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_match(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_match_all(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_match_none(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_match_phrase(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_range(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_term(query_reader& reader, const json_value& body);
+[[nodiscard]] query read_terms(query_reader& reader, const json_value& body);
+
+}  // namespace troupe
