@@ -18,8 +18,6 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-constexpr error_kind search_timeout{"search_timeout_exception", 429};
-
 /// How long past its deadline a search waits for shards to send what they have.
 constexpr std::chrono::seconds deadline_grace{1};
 constexpr std::size_t default_pre_filter_shard_size = 128;
@@ -231,7 +229,7 @@ private:
       if (inner == nullptr)
         return conclude(std::move(outcome));
       if (!inner->shards.failures.empty())
-        return conclude(phase_failure{"expand", "", std::move(inner->shards.failures)});
+        return conclude(phase_failure{"expand", "Partial shards failure", std::move(inner->shards.failures)});
       result_.timed_out = result_.timed_out || inner->timed_out;
       result_.found.inner_hits.push_back(std::move(inner->found));
     }
@@ -327,7 +325,7 @@ private:
   [[nodiscard]] bool accept_timeout(std::uint32_t slot) {
     result_.timed_out = plan_.options.allow_partial_results.value_or(true);
     if (!result_.timed_out)
-      shards_.fail(slot, {search_timeout, "Time exceeded"});
+      shards_.fail(slot, {errors::search_timeout, "Time exceeded"});
     return result_.timed_out;
   }
 

@@ -153,7 +153,8 @@ private:
     after_refresh(*shard, or_fail(out, [open, shard, request, next](done) {
       if (open->released)
         throw search_cancelled();
-      pin(*open, *shard, request.search, request.details->getTarget());
+      if (!open->search)
+pin(*open, *shard, request.search, request.details->getTarget());
       next(open);
     }));
   }

@@ -42,23 +42,6 @@ void write_failures(json_writer& out, const std::vector<shard_failure>& failures
   out.end_array();
 }
 
-void write_failure(json_writer& out, const phase_failure& failed) {
-  out.key("error").begin_object().key("root_cause").begin_array();
-  for (const shard_failure* failure : distinct(failed.failures))
-    write_root_cause(out, failure->cause);
-  out.end_array().key("type").string("search_phase_execution_exception");
-  out.key("reason").string(failed.reason).key("phase").string(failed.phase);
-  write_failures(out.key("grouped").boolean(true).key("failed_shards"), failed.failures);
-  write_error(out.key("caused_by"), failed.failures.front().cause);
-  out.end_object();
-}
-
-void write_failure(json_writer& out, const error& failure) {
-  write_root_cause(out.key("error").begin_object().key("root_cause").begin_array(), failure);
-  write_error_members(out.end_array(), failure);
-  out.end_object();
-}
-
 void write_total(json_writer& out, const std::optional<total_hits>& total, bool as_integer) {
   const std::int64_t value = total ? static_cast<std::int64_t>(total->value) : -1;
   if (as_integer) {
@@ -134,12 +117,18 @@ void write_shards(json_writer& out, const shard_tally& shards) {
   out.end_object();
 }
 
-void write_outcome(json_writer& out, const search_outcome& outcome, const search_request& request) {
-  if (const auto* failure = std::get_if<error>(&outcome))
-    return write_failure(out, *failure);
-  if (const auto* failed = std::get_if<phase_failure>(&outcome))
-    return write_failure(out, *failed);
-  const auto& result = std::get<search_result>(outcome);
+void write_phase_failure(json_writer& out, const phase_failure& failed) {
+  out.begin_object().key("root_cause").begin_array();
+  for (const shard_failure* failure : distinct(failed.failures))
+    write_root_cause(out, failure->cause);
+  out.end_array().key("type").string("search_phase_execution_exception");
+  out.key("reason").string(failed.reason).key("phase").string(failed.phase);
+  write_failures(out.key("grouped").boolean(true).key("failed_shards"), failed.failures);
+  write_error(out.key("caused_by"), failed.failures.front().cause);
+  out.end_object();
+}
+
+void write_result(json_writer& out, const search_result& result, const search_request& request) {
   out.key("took").integer(result.took.count()).key("timed_out").boolean(result.timed_out);
   if (result.reduce_phases != 1)
     out.key("num_reduce_phases").integer(result.reduce_phases);

@@ -18,6 +18,10 @@
 
 namespace troupe {
 
+namespace errors {
+inline constexpr error_kind search_timeout{"search_timeout_exception", 429};
+}
+
 struct shard_failure {
   std::string index;
   std::uint32_t shard;
@@ -72,12 +76,13 @@ using search_outcome = std::variant<search_result, phase_failure, error>;
 
 [[nodiscard]] std::uint16_t status_of(const search_outcome& outcome) noexcept;
 
-/// Writes the members of the reply to a search, or `error` if it failed, into the object that `out`
-/// has open.
-void write_outcome(json_writer& out, const search_outcome& outcome, const search_request& request);
+/// Writes the members of the reply to a search into the object that `out` has open.
+void write_result(json_writer& out, const search_result& result, const search_request& request);
+/// Writes the value of `error`.
+void write_phase_failure(json_writer& out, const phase_failure& failed);
 /// Writes the value of `_shards`.
 void write_shards(json_writer& out, const shard_tally& shards);
-/// About how many bytes `write_outcome` writes.
+/// About how many bytes the reply takes.
 [[nodiscard]] std::size_t estimated_size(const search_outcome& outcome) noexcept;
 
 }  // namespace troupe

@@ -1,0 +1,122 @@
+#include "actors/gateway/search_parameters.hpp"
+
+#include <vector>
+
+#include "engine/base/json_writer.hpp"
+
+namespace troupe {
+namespace {
+
+std::optional<std::size_t> count_from(const request& in, std::string_view name, std::int64_t least,
+                                      std::string_view label) {
+  if (!in.has(name))
+    return std::nullopt;
+  const std::int64_t count = in.integer(name, 0);
+  if (count < least)
+    throw error{errors::illegal_argument, "{} must be >= {}", label, least};
+  return static_cast<std::size_t>(count);
+}
+
+search_options options_from(const request& in) {
+  search_options options;
+  if (const auto type = in.find("search_type"))
+    options.type = parse_search_type(*type);
+  if (in.has("allow_partial_search_results"))
+    options.allow_partial_results = in.boolean("allow_partial_search_results", false);
+  options.max_concurrent_shard_requests =
+      count_from(in, "max_concurrent_shard_requests", 1, "maxConcurrentShardRequests")
+          .value_or(options.max_concurrent_shard_requests);
+  options.batched_reduce_size = count_from(in, "batched_reduce_size", 2, "batchedReduceSize")
+                                    .value_or(options.batched_reduce_size);
+  options.pre_filter_shard_size = count_from(in, "pre_filter_shard_size", 1, "preFilterShardSize");
+  return options;
+}
+
+void refuse_unsupported(const request& in) {
+  for (std::string_view names = unsupported_search_parameters; !names.empty();)
+    if (const std::string_view name = take_until(' ', names); in.has(name))
+      throw error{errors::illegal_argument, "the parameter [{}] is not supported yet", name};
+}
+
+void write_list(json_writer& out, const std::vector<std::string>& items) {
+  out.begin_array();
+  for (const std::string& item : items)
+    out.string(item);
+  out.end_array();
+}
+
+/// From `price:desc,_score`.
+void write_sort(json_writer& out, const std::vector<std::string>& keys) {
+  out.begin_array();
+  for (const std::string_view key : keys) {
+    if (const auto colon = key.rfind(':'); colon != std::string_view::npos)
+      out.begin_object().key(key.substr(0, colon)).string(key.substr(colon + 1)).end_object();
+    else
+      out.string(key);
+  }
+  out.end_array();
+}
+
+void write_source(json_writer& out, const request& in) {
+  const std::string_view source = in.text("_source", "true");
+  if (source == "false") {
+    out.boolean(false);
+    return;
+  }
+  const bool lists_fields = source != "true" && !in.has("_source_includes");
+  write_list(out.begin_object().key("includes"),
+             in.list(lists_fields ? "_source" : "_source_includes"));
+  write_list(out.key("excludes"), in.list("_source_excludes"));
+  out.end_object();
+}
+
+}  // namespace
+
+search_call call_from_url(const request& in) {
+  refuse_unsupported(in);
+  // There is no cache, remote cluster or named result for these to change, but they must be valid.
+  for (const std::string_view flag :
+       {"request_cache", "ccs_minimize_roundtrips", "typed_keys", "include_named_queries_score"})
+    std::ignore = in.boolean(flag, false);
+  return {.indices = std::string{in.text("index")},
+          .index_options = in.index_options(),
+          .routing = std::string{in.text("routing")},
+          .preference = std::string{in.text("preference")},
+          .options = options_from(in)};
+}
+
+std::string body_overrides(const request& in) {
+  std::string json;
+  json_writer out{json};
+  out.begin_object();
+  for (const std::string_view name : {"from", "size", "terminate_after"})
+    if (in.has(name))
+      out.key(name).integer(in.integer(name, 0));
+  for (const std::string_view name : {"track_scores", "version", "seq_no_primary_term", "explain"})
+    if (in.has(name))
+      out.key(name).boolean(in.boolean(name, false));
+  for (const std::string_view name : {"timeout", "min_score"})
+    if (const auto text = in.find(name))
+      out.key(name).string(*text);
+  for (const std::string_view name : {"stored_fields", "docvalue_fields"})
+    if (in.has(name))
+      write_list(out.key(name), in.list(name));
+  if (const auto limit = in.find("track_total_hits"))
+    out.key("track_total_hits").string(limit->empty() ? "true" : *limit);
+  if (in.has("sort"))
+    write_sort(out.key("sort"), in.list("sort"));
+  if (in.has("_source") || in.has("_source_includes") || in.has("_source_excludes"))
+    write_source(out.key("_source"), in);
+  out.end_object();
+  return json == "{}" ? std::string{} : json;
+}
+
+search_type parse_search_type(std::string_view name) {
+  if (name == "query_then_fetch")
+    return search_type::query_then_fetch;
+  if (name == "dfs_query_then_fetch")
+    return search_type::dfs_query_then_fetch;
+  throw error{errors::illegal_argument, "No search type for [{}]", name};
+}
+
+}  // namespace troupe
