@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/base/json_writer.hpp"
+#include "engine/base/split.hpp"
 
 namespace troupe {
 namespace {

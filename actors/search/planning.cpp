@@ -7,19 +7,13 @@
 #include <limits>
 
 #include "actors/cluster/blocks.hpp"
+#include "engine/base/split.hpp"
 #include "engine/base/units.hpp"
 
 namespace troupe {
 namespace {
 
 using namespace std::string_view_literals;
-
-/// Removes from `text` the part before `separator`, and returns it.
-std::string_view take_until(char separator, std::string_view& text) {
-  const std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
 
 /// The shard numbers that a `preference` limits the search to, if it does. The rest of it chooses
 /// among a shard's copies, and there is one.
