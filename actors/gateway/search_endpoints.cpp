@@ -107,7 +107,8 @@ std::string render_msearch(std::chrono::nanoseconds took,
 
 void multi_search(const services& node, const request& in, const responder& out) {
   const auto started = node.context.now();
-  const std::int64_t concurrent = in.integer("max_concurrent_searches", default_concurrent_searches);
+  const std::int64_t concurrent =
+      in.integer("max_concurrent_searches", default_concurrent_searches);
   if (concurrent < 1)
     throw error{errors::illegal_argument, "maxConcurrentSearchRequests must be positive"};
   std::vector<search_call> calls =

@@ -229,7 +229,8 @@ private:
       if (inner == nullptr)
         return conclude(std::move(outcome));
       if (!inner->shards.failures.empty())
-        return conclude(phase_failure{"expand", "Partial shards failure", std::move(inner->shards.failures)});
+        return conclude(
+            phase_failure{"expand", "Partial shards failure", std::move(inner->shards.failures)});
       result_.timed_out = result_.timed_out || inner->timed_out;
       result_.found.inner_hits.push_back(std::move(inner->found));
     }

@@ -154,7 +154,7 @@ private:
       if (open->released)
         throw search_cancelled();
       if (!open->search)
-pin(*open, *shard, request.search, request.details->getTarget());
+        pin(*open, *shard, request.search, request.details->getTarget());
       next(open);
     }));
   }

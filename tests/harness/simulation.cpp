@@ -122,7 +122,8 @@ struct simulation::world {
 
 simulation::simulation(simulation_options options) : world_(std::make_unique<world>(options.seed)) {
   while (world_->nodes.size() < options.nodes)
-    world_->nodes.push_back(std::make_unique<node>(world_->system, world_->random, options.readers));
+    world_->nodes.push_back(
+        std::make_unique<node>(world_->system, world_->random, options.readers));
   settle();
 }
 

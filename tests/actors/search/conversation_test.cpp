@@ -21,7 +21,9 @@ constexpr std::string_view oaks = R"({"query":{"match":{"text":"oak yew"}}})";
 constexpr std::string_view grouped = R"({"query":{"match":{"text":"oak yew"}},"size":3,
     "collapse":{"field":"kind","inner_hits":[{"name":"a"},{"name":"b","sort":"price"}]}})";
 constexpr std::array varied_searches{
-    oaks, grouped, std::string_view{R"({"query":{"match":{"text":"elm"}},"from":7,"size":9})"},
+    oaks,
+    grouped,
+    std::string_view{R"({"query":{"match":{"text":"elm"}},"from":7,"size":9})"},
     std::string_view{R"({"query":{"match":{"text":"oak"}},"size":2,"track_total_hits":12})"},
     std::string_view{R"({"sort":[{"price":"desc"},"kind"],"size":4,"track_total_hits":false})"},
     std::string_view{R"({"sort":["kind"],"size":30})"}};
@@ -29,10 +31,10 @@ constexpr std::array varied_searches{
 const error lost_link{errors::io, "the link is lost"};
 
 search_options varied_options(std::mt19937_64& random) {
-  return {.type = random() % 2 == 0 ? search_type::query_then_fetch
-                                    : search_type::dfs_query_then_fetch,
-          .allow_partial_results = random() % 2 == 0,
-          .max_concurrent_shard_requests = 1 + random() % 4};
+  return {
+      .type = random() % 2 == 0 ? search_type::query_then_fetch : search_type::dfs_query_then_fetch,
+      .allow_partial_results = random() % 2 == 0,
+      .max_concurrent_shard_requests = 1 + random() % 4};
 }
 
 simulation_options varied_world(std::uint64_t seed) {
@@ -143,7 +145,8 @@ BOOST_AUTO_TEST_CASE(shards_that_cannot_match_are_not_queried) {
   simulation world;
   world.create_index(woods("w", 5));
   const search_options filtering{.pre_filter_shard_size = 1};
-  const auto some = world.search(world.plan({"w"}, R"({"query":{"range":{"n":{"gte":58}}}})", filtering));
+  const auto some =
+      world.search(world.plan({"w"}, R"({"query":{"range":{"n":{"gte":58}}}})", filtering));
   BOOST_TEST(each(some, "_id") == "58 59");
   BOOST_TEST(some->result().shards.skipped == 3);
   BOOST_TEST(sent<query_request>(world).size() == 2);
@@ -292,7 +295,8 @@ BOOST_DATA_TEST_CASE(a_search_answers_once_and_unpins_all_whatever_fails_or_is_l
         continue;
       }
       const std::size_t number = world.post().pick(world.random());
-      const auto fate = world.post().peek(number).holds<release_request>() ? 9 : world.random()() % 10;
+      const auto fate =
+          world.post().peek(number).holds<release_request>() ? 9 : world.random()() % 10;
       if (fate == 0)
         world.post().drop(number);
       else if (fate == 1)

@@ -15,8 +15,12 @@ namespace troupe {
 /// Documents with a few words, many ties, and the number `n` that is also their id.
 inline index_recipe woods(std::string name, std::uint32_t shards, std::uint32_t copies = 1) {
   constexpr std::array words{"oak", "oak", "oak", "elm", "elm", "ash", "fir", "yew"};
-  index_recipe recipe{std::move(name), R"({"properties":{"n":{"type":"long"},
-      "text":{"type":"text"},"kind":{"type":"keyword"},"price":{"type":"integer"}}})", {}, shards, copies};
+  index_recipe recipe{std::move(name),
+                      R"({"properties":{"n":{"type":"long"},
+      "text":{"type":"text"},"kind":{"type":"keyword"},"price":{"type":"integer"}}})",
+                      {},
+                      shards,
+                      copies};
   std::mt19937_64 random{7};
   for (int n = 0; n < 60; ++n) {
     std::string text;

@@ -20,13 +20,15 @@ struct two_documents {
 
   live_segment segment_of(std::string_view id, std::string_view routing, std::string_view source,
                           write_stamp stamp) {
-    PARSE
+    const auto parsed =
+        std::get<parsed_document>(document_parser{}.parse(*fields, {id, routing, source}));
     const new_document document{id, routing, source, stamp, &parsed};
     return live_segment{
         build_segment(storage, std::to_string(stamp.seq_no), {&document, 1}, nullptr, jobs)};
   }
 
-  std::string hit(const fetch_options& options, doc_id doc, float score = 1, known_field known = {}) {
+  std::string hit(const fetch_options& options, doc_id doc, float score = 1,
+                  known_field known = {}) {
     std::string json;
     json_writer out{json};
     hit_writer writer{options, "i", *fields, documents};
@@ -45,7 +47,8 @@ struct two_documents {
 BOOST_FIXTURE_TEST_SUITE(hits, two_documents)
 
 BOOST_AUTO_TEST_CASE(the_source_is_copied_as_it_was_written) {
-  BOOST_TEST(hit({}, 0) == R"("_index":"i","_id":"a","_score":1.0,"_source":{"tag": "x", "n": 1.50})");
+  BOOST_TEST(hit({}, 0) ==
+             R"("_index":"i","_id":"a","_score":1.0,"_source":{"tag": "x", "n": 1.50})");
   const std::string_view second =
       R"("_index":"i","_id":"b\"","_score":null,"_routing":"r","_source":{"n":2})";
   BOOST_TEST(hit({}, 1, std::numeric_limits<float>::quiet_NaN()) == second);

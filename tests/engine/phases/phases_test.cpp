@@ -56,7 +56,9 @@ BOOST_AUTO_TEST_CASE(the_url_overrides_the_body) {
 }
 
 BOOST_AUTO_TEST_CASE(stored_fields_turn_the_source_off_unless_it_is_asked_for) {
-  const auto fetch_of = [](std::string_view body) { return parse_search({body}).request().hits.fetch; };
+  const auto fetch_of = [](std::string_view body) {
+    return parse_search({body}).request().hits.fetch;
+  };
   BOOST_TEST(!fetch_of(R"({"stored_fields":[]})").source.enabled);
   BOOST_TEST(fetch_of(R"({"stored_fields":["a","_source"]})").source.enabled);
   BOOST_TEST(fetch_of(R"({"_source":true,"stored_fields":"*"})").source.enabled);
@@ -130,7 +132,8 @@ public:
     shards.resize(1 + draw(9));
     for (std::uint32_t shard = 0; shard < shards.size(); ++shard) {
       for (auto count = draw(25); count > 0; --count)  // Even shards hold integers.
-        shards[shard].push_back({(draw(9) - 4.0) / (1 + shard % 2), term(3), term(14), {shard, 0}, count});
+        shards[shard].push_back(
+            {(draw(9) - 4.0) / (1 + shard % 2), term(3), term(14), {shard, 0}, count});
       all_.insert(all_.end(), shards[shard].begin(), shards[shard].end());
       keep_best(shards[shard]);
       for (std::uint32_t rank = 0; rank < shards[shard].size(); ++rank)
