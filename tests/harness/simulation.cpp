@@ -98,7 +98,7 @@ struct simulation::node {
   }
 
   fake_disk storage;
-  buffer_budget budget;
+  std::shared_ptr<buffer_budget> budget = std::make_shared<buffer_budget>();
   manual_executor jobs;
   shard_directory directory;
   std::vector<open_shard> shards;

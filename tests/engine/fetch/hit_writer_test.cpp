@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <limits>
 
+#include "engine/base/error.hpp"
 #include "engine/index/segment_builder.hpp"
 #include "engine/mapping/document_parser.hpp"
 #include "tests/support/fake_disk.hpp"
