@@ -113,11 +113,14 @@ constexpr auto index_settings = std::to_array<known_setting>({
 constexpr auto cluster_settings = std::to_array<known_setting>({
     {"action.auto_create_index", any, "true"},
     {"action.destructive_requires_name", boolean, "true"},
+    {"action.search.shard_count.limit", integer, "9223372036854775807", dynamic, 1},
     {"cluster.blocks.read_only", boolean, "false"},
     {"cluster.blocks.read_only_allow_delete", boolean, "false"},
     {"cluster.indices.close.enable", boolean, "true"},
     {"cluster.max_shards_per_node", integer, "1000", dynamic, 1},
     {"cluster.metadata.*", any},
+    {"search.default_allow_partial_results", boolean},
+    {"search.default_search_timeout", duration, "-1"},
 
     // These concern what one node does not do, or requests that are refused in any case.
     {"cluster.routing.allocation.enable", choice, "all primaries new_primaries none"},

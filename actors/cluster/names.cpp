@@ -67,8 +67,4 @@ std::vector<std::string_view> split_list(std::string_view list, char separator) 
   return items;
 }
 
-error validation_failure(std::string_view why) {
-  return {errors::validation, "Validation Failed: 1: {};", why};
-}
-
 }  // namespace troupe

@@ -21,7 +21,4 @@ void check_alias_name(std::string_view name);
   return name.find('*') != std::string_view::npos;
 }
 
-/// Elasticsearch's error for a request that is incomplete or contradicts itself.
-[[nodiscard]] error validation_failure(std::string_view why);
-
 }  // namespace troupe

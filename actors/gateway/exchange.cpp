@@ -36,13 +36,8 @@ const error& root_cause_of(const error& failure) {
 }
 
 void write_root_cause_and_members(json_writer& out, const error& failure) {
-  const error& root = root_cause_of(failure);
-  out.key("root_cause").begin_array().begin_object();
-  out.key("type").string(root.type()).key("reason").string(root.reason());
-  for (const auto& [key, value] : root.details())
-    out.key(key).string(value);
-  out.end_object().end_array();
-  write_error_members(out, failure);
+  write_root_cause(out.key("root_cause").begin_array(), root_cause_of(failure));
+  write_error_members(out.end_array(), failure);
 }
 
 /// There is no stack to show, so the chain of causes stands for it.

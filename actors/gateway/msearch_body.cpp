@@ -67,12 +67,11 @@ std::vector<search_call> parse_msearch_body(std::string_view lines, const search
         read_header_member(member, call);
     common.body = take_until('\n', lines);
     if (is_blank(common.body))
-      throw error{errors::validation, "Validation Failed: 1: search [{}] has a header but no body;",
-                  calls.size()};
+      throw validation_failure(fmt::format("search [{}] has a header but no body", calls.size()));
     call.search = parse_search(common);
   }
   if (calls.empty())
-    throw error{errors::validation, "Validation Failed: 1: no requests added;"};
+    throw validation_failure("no requests added");
   return calls;
 }
 

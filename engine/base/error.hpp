@@ -71,9 +71,14 @@ private:
   std::shared_ptr<const error> cause_;
 };
 
+/// Elasticsearch's error for a request that is incomplete or contradicts itself.
+[[nodiscard]] error validation_failure(std::string_view why);
+
 class json_writer;
 
 /// Writes `type`, `reason`, the details and `caused_by` into the object that `out` has open.
 void write_error_members(json_writer& out, const error& failure);
+/// Writes an element of `root_cause`: the error as an object, without its causes.
+void write_root_cause(json_writer& out, const error& failure);
 
 }  // namespace troupe

@@ -58,10 +58,6 @@ bool skip_or_refuse_unsupported(const json_value& member) {
   throw error{errors::parsing, "Unknown key for a {} in [{}].", member.token_name(), member.key()};
 }
 
-[[noreturn]] void refuse_request(std::string_view problem) {
-  throw error{errors::validation, "Validation Failed: 1: {};", problem};
-}
-
 const json_value& expect(json_kind kind, const json_value& member) {
   if (!member.is(kind))
     refuse_key(member);
@@ -157,7 +153,7 @@ private:
       if (!names.empty() || hits_.fetch.source.enabled)
         throw error{errors::illegal_argument, "cannot combine _none_ with other fields"};
       if (source_ && source_->enabled)
-        refuse_request("[stored_fields] cannot be disabled if [_source] is requested");
+        throw validation_failure("[stored_fields] cannot be disabled if [_source] is requested");
       hits_.fetch.identity = false;
     }
     hits_.fetch.stored_fields = std::move(names);
@@ -260,7 +256,7 @@ void validate(const search_request& request) {
   if (hits.search_after == nullptr)
     return;
   if (hits.from > 0)
-    refuse_request("[from] parameter must be set to 0 when [search_after] is used");
+    throw validation_failure("[from] parameter must be set to 0 when [search_after] is used");
   // Under any other sort, one shard cannot know that a group was on an earlier page by another's.
   if (!hits.collapse_field.empty() &&
       (hits.sort.size() != 1 || hits.sort[0].field != hits.collapse_field))

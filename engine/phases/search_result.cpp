@@ -23,13 +23,6 @@ void write_error(json_writer& out, const error& failure) {
   out.end_object();
 }
 
-void write_root_cause(json_writer& out, const error& failure) {
-  out.begin_object().key("type").string(failure.type()).key("reason").string(failure.reason());
-  for (const auto& [key, value] : failure.details())
-    out.key(key).string(value);
-  out.end_object();
-}
-
 void write_failures(json_writer& out, const std::vector<shard_failure>& failures) {
   out.begin_array();
   for (const shard_failure* failure : distinct(failures)) {

@@ -92,9 +92,7 @@ sort_request& add_key(std::string_view name, std::vector<sort_request>& keys) {
   if (name == "_script" || name == "_geo_distance" || name == "_geoDistance")
     throw error{errors::illegal_argument, "sorting by [{}] is not supported yet", name};
   if (name == "_shard_doc")
-    throw error{errors::validation,
-                "Validation Failed: 1: [_shard_doc] sort field cannot be used without "
-                "[point in time];"};
+    throw validation_failure("[_shard_doc] sort field cannot be used without [point in time]");
   if (name == "_score")
     return keys.emplace_back(sort_request{.by = sort_key::source::score, .descending = true});
   if (name == "_doc")

@@ -70,6 +70,7 @@ struct simulation::node {
                                   .budget = budget,
                                   .now = [] { return std::chrono::nanoseconds{}; },
                                   .update_mapping = unexpected,
+                                  .on_change = [] {},
                                   .on_failure = unexpected,
                                   .on_merge_failure = unexpected};
     const auto config =
