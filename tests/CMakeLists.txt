@@ -16,10 +16,9 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(troupe_test_support STATIC ${support})
 target_link_libraries(troupe_test_support PUBLIC troupe_engine_storage)
 
-add_subdirectory(engine)
-add_subdirectory(actors)
-
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
 add_library(troupe_test_harness STATIC ${harness})
 target_link_libraries(troupe_test_harness PUBLIC troupe_test_support troupe_actors_search)
-troupe_tests(search_actor_tests actors/search troupe_test_harness)
+
+add_subdirectory(engine)
+add_subdirectory(actors)

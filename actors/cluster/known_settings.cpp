@@ -113,7 +113,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
 constexpr auto cluster_settings = std::to_array<known_setting>({
     {"action.auto_create_index", any, "true"},
     {"action.destructive_requires_name", boolean, "true"},
-    {"action.search.shard_count.limit", integer, "9223372036854775807", dynamic, 1},
+    {"action.search.shard_count.limit", integer, "2147483647", dynamic, 1},
     {"cluster.blocks.read_only", boolean, "false"},
     {"cluster.blocks.read_only_allow_delete", boolean, "false"},
     {"cluster.indices.close.enable", boolean, "true"},

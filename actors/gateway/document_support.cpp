@@ -15,13 +15,4 @@ std::optional<source_filter> source_parameters(const request& in) {
                        in.list("_source_excludes")};
 }
 
-void write_filtered_source(json_writer& out, const source_filter& filter, std::string_view source) {
-  if (source.empty() || !filter.enabled)
-    return;
-  if (filter.keeps_all())
-    out.key("_source").raw(source);
-  else
-    out.key("_source").raw(filter.apply(source));
-}
-
 }  // namespace troupe

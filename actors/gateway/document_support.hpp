@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/gateway/router.hpp"
+#include "engine/fetch/hit_writer.hpp"
 #include "engine/mapping/source_filter.hpp"
 
 // What the endpoints that write and get documents share.
@@ -16,9 +17,6 @@ inline constexpr std::string_view source_parameter_names =
 
 /// None if the URL says nothing of `_source`.
 [[nodiscard]] std::optional<source_filter> source_parameters(const request& in);
-
-/// Writes a `_source` member, unless the filter or the mapping has left none.
-void write_filtered_source(json_writer& out, const source_filter& filter, std::string_view source);
 
 /// Runs `work` here if it is quick, and else in a job. What it throws becomes the answer.
 template <class Work>

@@ -1,3 +1,4 @@
+#include "actors/gateway/document_support.hpp"
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/msearch_body.hpp"
 #include "actors/gateway/search_parameters.hpp"
@@ -11,12 +12,8 @@ constexpr std::int64_t default_concurrent_searches = 8;
 
 template <endpoint Handler>
 void off_loop_if_long(const services& node, const request& in, const responder& out) {
-  if (in.body().size() <= max_inline_body_bytes)
-    return Handler(node, in, out);
-  node.context.jobs.submit(job_kind::search, [&node, out] {
-    if (const auto started = attempt([&] { Handler(node, out.asked(), out); }); !started.ok())
-      out.fail(started.failure());
-  });
+  run_for(out, node.context.jobs, job_kind::search, in.body().size() <= max_inline_body_bytes,
+          [&node, &in, out] { Handler(node, in, out); });
 }
 
 /// Writes a search's reply, or its error, into the object that `out` has open.

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "actors/gateway/document_support.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/base/split.hpp"
 
@@ -58,16 +59,13 @@ void write_sort(json_writer& out, const std::vector<std::string>& keys) {
   out.end_array();
 }
 
-void write_source(json_writer& out, const request& in) {
-  const std::string_view source = in.text("_source", "true");
-  if (source == "false") {
+void write_source(json_writer& out, const source_filter& filter) {
+  if (!filter.enabled) {
     out.boolean(false);
     return;
   }
-  const bool lists_fields = source != "true" && !in.has("_source_includes");
-  write_list(out.begin_object().key("includes"),
-             in.list(lists_fields ? "_source" : "_source_includes"));
-  write_list(out.key("excludes"), in.list("_source_excludes"));
+  write_list(out.begin_object().key("includes"), filter.includes);
+  write_list(out.key("excludes"), filter.excludes);
   out.end_object();
 }
 
@@ -106,8 +104,8 @@ std::string body_overrides(const request& in) {
     out.key("track_total_hits").string(limit->empty() ? "true" : *limit);
   if (in.has("sort"))
     write_sort(out.key("sort"), in.list("sort"));
-  if (in.has("_source") || in.has("_source_includes") || in.has("_source_excludes"))
-    write_source(out.key("_source"), in);
+  if (const auto filter = source_parameters(in))
+    write_source(out.key("_source"), *filter);
   out.end_object();
   return json == "{}" ? std::string{} : json;
 }

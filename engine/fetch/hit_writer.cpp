@@ -41,7 +41,7 @@ void hit_writer::write(json_writer& out, doc_id doc, float score, known_field kn
   write_score(out.key("_score"), score);
   if (options_.identity && !stored.routing.empty())
     out.key("_routing").string(stored.routing);
-  write_source(out, stored.source);
+  write_filtered_source(out, options_.source, stored.source);
   write_fields(out, stored.stored_fields, known);
 }
 
@@ -51,15 +51,6 @@ void hit_writer::write_stamp_of(json_writer& out, view::location where) const {
     out.key("_version").integer(stamp.version);
   if (options_.seq_no_primary_term)
     out.key("_seq_no").integer(stamp.seq_no).key("_primary_term").integer(stamp.primary_term);
-}
-
-void hit_writer::write_source(json_writer& out, std::string_view source) const {
-  if (!options_.source.enabled || source.empty())
-    return;
-  if (options_.source.keeps_all())
-    out.key("_source").raw(source);
-  else
-    out.key("_source").raw(options_.source.apply(source));
 }
 
 void hit_writer::write_fields(json_writer& out, std::string_view stored, known_field known) {
@@ -80,6 +71,15 @@ void hit_writer::write_fields(json_writer& out, std::string_view stored, known_f
   }
   if (opened)
     out.end_object();
+}
+
+void write_filtered_source(json_writer& out, const source_filter& filter, std::string_view source) {
+  if (source.empty() || !filter.enabled)
+    return;
+  if (filter.keeps_all())
+    out.key("_source").raw(source);
+  else
+    out.key("_source").raw(filter.apply(source));
 }
 
 void write_score(json_writer& out, float score) {

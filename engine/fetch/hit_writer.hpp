@@ -35,7 +35,6 @@ public:
 private:
   [[nodiscard]] bool loads_documents() const noexcept;
   void write_stamp_of(json_writer& out, view::location where) const;
-  void write_source(json_writer& out, std::string_view source) const;
   void write_fields(json_writer& out, std::string_view stored, known_field known);
 
   const fetch_options& options_;
@@ -44,6 +43,9 @@ private:
   std::string buffer_;
   json_document stored_fields_;
 };
+
+/// Writes a `_source` member, unless the filter or the mapping has left none.
+void write_filtered_source(json_writer& out, const source_filter& filter, std::string_view source);
 
 /// Writes a score, or null for NaN.
 void write_score(json_writer& out, float score);
