@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "engine/index/doc_bitset.hpp"
+#include "engine/index/stored_document.hpp"
 #include "engine/storage/disk.hpp"
 
 namespace troupe {
@@ -26,19 +28,15 @@ struct write_stamp {
   std::int64_t version = 0;
 };
 
-/// What a segment stores of a root document. A part that the document lacks is empty.
-struct stored_document {
-  std::string_view id;
-  std::string_view routing;
-  std::string_view source;
-  std::string_view stored_fields;
-};
+class field_reader;
+class store_reader;
 
 /// One immutable, memory-mapped file of documents. Any thread may call. A call that meets a
 /// damaged block throws `errors::corrupt_index`.
 class segment {
 public:
   segment(disk& storage, std::string path);
+  ~segment();
 
   [[nodiscard]] const std::string& path() const noexcept;
   [[nodiscard]] std::uint64_t size_on_disk() const noexcept;
@@ -59,6 +57,18 @@ public:
 
   /// Verifies every checksum of the file.
   void verify() const;
+
+  /// Ordered by name.
+  [[nodiscard]] std::span<const field_reader> fields() const noexcept;
+  /// Null if no document has a value for it.
+  [[nodiscard]] const field_reader* field(std::string_view name) const noexcept;
+  [[nodiscard]] const store_reader& store() const noexcept;
+  /// Null if there are no nested documents.
+  [[nodiscard]] const std::shared_ptr<const doc_bitset>& nested() const noexcept;
+
+private:
+  struct parts;
+  std::unique_ptr<const parts> parts_;
 };
 
 }  // namespace troupe
