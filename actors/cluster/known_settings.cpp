@@ -56,6 +56,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
      std::numeric_limits<std::int64_t>::max()},
     {"index.mapping.coerce", boolean, "true", closed},
     {"index.mapping.ignore_malformed", boolean, "false", closed},
+    {"index.mapping.ignore_above", integer, "2147483647", closed},
     {"index.analysis.*", any, "", closed},
     {"index.similarity.*", any, "", closed},
     {"index.analyze.max_token_count", integer, "10000", dynamic, 1},

@@ -5,6 +5,7 @@ namespace troupe {
 router all_routes() {
   router routes;
   add_alias_routes(routes);
+  add_analyze_routes(routes);
   add_get_routes(routes);
   add_health_routes(routes);
   add_index_routes(routes);

@@ -6,6 +6,7 @@
 namespace troupe {
 
 void add_alias_routes(router& routes);
+void add_analyze_routes(router& routes);
 void add_get_routes(router& routes);
 void add_health_routes(router& routes);
 void add_index_routes(router& routes);

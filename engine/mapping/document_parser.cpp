@@ -166,10 +166,6 @@ private:
   dynamic_fields added_;
 };
 
-error parse_failure(const error& cause) {
-  return error{errors::document_parsing, "failed to parse: {}", cause.reason()}.caused_by(cause);
-}
-
 }  // namespace
 
 std::variant<parsed_document, mapping_update> document_parser::parse(
@@ -177,20 +173,9 @@ std::variant<parsed_document, mapping_update> document_parser::parse(
   try {
     json_.parse(document.source);
   } catch (const error& cause) {
-    throw parse_failure(cause);
+    throw error{errors::document_parsing, "failed to parse: {}", cause.reason()}.caused_by(cause);
   }
-  auto outcome = document_walk{fields.compiled(), document, json_.root(), scratch_}.run();
-  if (const auto* update = std::get_if<mapping_update>(&outcome)) {
-    // A document that would still be refused must not leave its fields behind.
-    std::shared_ptr<const mapping> grown;
-    try {
-      grown = fields.merge(update->json);
-    } catch (const error& cause) {
-      throw parse_failure(cause);
-    }
-    static_cast<void>(document_walk{grown->compiled(), document, json_.root(), scratch_}.run());
-  }
-  return outcome;
+  return document_walk{fields.compiled(), document, json_.root(), scratch_}.run();
 }
 
 }  // namespace troupe

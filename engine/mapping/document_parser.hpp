@@ -10,7 +10,8 @@
 
 namespace troupe {
 
-/// The fields that a document would add. Commit `mapping::merge(json)`, then parse it again.
+/// The fields that a document would add. Parse it again with `mapping::merge(json)`: it may yet be
+/// refused, so commit the update only after that.
 struct mapping_update {
   std::string json;
 };

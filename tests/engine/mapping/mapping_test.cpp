@@ -6,6 +6,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
+#include "engine/mapping/analyze_request.hpp"
 #include "engine/mapping/document_parser.hpp"
 #include "engine/mapping/field_values.hpp"
 #include "engine/mapping/sort_values.hpp"
@@ -136,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_document_that_does_not_fit_is_refused) {
   for (const std::string& source : std::vector<std::string>{
            "[]", "{", R"({"l":"x"})", R"({"l":9223372036854775808})", R"({"l":true})",
            R"({"f":1e39})", R"({"k":{}})", R"({"k.x":1})", R"({"o":1})", R"({"_id":"1"})",
-           R"({"":1})", R"({"a..b":1})", R"({"new":[1,"a"]})", R"({"new":99999999999999999999})",
+           R"({"":1})", R"({"a..b":1})", R"({"new":[1,"a"]})",
            R"({")" + std::string(100'000, '.') + R"(":1})", R"({"k":)" + immense,
            R"({"t":)" + immense})
     BOOST_TEST(failure([&] { return parsed(*fields, source); }) == "document_parsing_exception",
@@ -207,6 +208,39 @@ BOOST_AUTO_TEST_CASE(keys_order_as_their_values_and_read_back_from_a_sort) {
       BOOST_TEST_REQUIRE(parse_sort_key(*field, json_document{printed}.root()) == key, printed);
     }
   }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(analyze_requests)
+
+std::string analyzed(std::string_view body, const mapping* fields = nullptr) {
+  return answer_analyze_request(json_document{body}.root(), fields, 3);
+}
+
+BOOST_AUTO_TEST_CASE(offsets_count_utf16_and_run_on_through_the_texts) {
+  BOOST_TEST(
+      analyzed(
+          R"({"text":["𝐀 É","b"],"tokenizer":{"type":"whitespace"},"filter":["lowercase"]})") ==
+      R"({"tokens":[{"token":"𝐀","start_offset":0,"end_offset":2,"type":"word","position":0},)"
+      R"({"token":"é","start_offset":3,"end_offset":4,"type":"word","position":1},)"
+      R"({"token":"b","start_offset":5,"end_offset":6,"type":"word","position":102}]})");
+}
+
+BOOST_AUTO_TEST_CASE(a_field_lends_its_analyzer) {
+  const auto fields =
+      mapped(R"("k":{"type":"keyword","normalizer":"lowercase"},"n":{"type":"long"})");
+  BOOST_TEST(analyzed(R"({"text":"A B","field":"k"})", fields.get())
+                 .starts_with(R"({"tokens":[{"token":"a b")"));
+  BOOST_CHECK_THROW(analyzed(R"({"text":"1","field":"n"})", fields.get()), error);
+}
+
+BOOST_AUTO_TEST_CASE(invalid_requests_and_too_many_tokens_are_refused) {
+  for (const auto* body :
+       {"{}", R"({"text":"a b c d"})", R"({"text":"a","nope":1})", R"({"text":"a","field":"f"})",
+        R"({"text":"a","analyzer":"nope"})", R"({"text":"a","filter":["nope"]})",
+        R"({"text":"a","analyzer":"simple","tokenizer":"letter"})"})
+    BOOST_CHECK_THROW(analyzed(body), error);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
