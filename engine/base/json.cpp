@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <bitset>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -156,9 +157,14 @@ private:
   void refuse_repeated_keys(const json_value& object) const {
     constexpr std::size_t few_members = 24;
     absl::flat_hash_set<std::string_view> seen;
+    std::bitset<256> shapes;  // A key of a new size and ending needs no search.
     for (const json_value& member : object) {
-      const bool first = object.size() <= few_members ? object.find(member.key()) == &member
-                                                      : seen.insert(member.key()).second;
+      const std::string_view key = member.key();
+      const auto shape = static_cast<std::uint8_t>(key.empty() ? 0 : key.size() * 29 + key.back());
+      const bool first = object.size() <= few_members
+                             ? !shapes[shape] || object.find(key) == &member
+                             : seen.insert(key).second;
+      shapes.set(shape);
       if (!first)
         fail(fmt::format("Duplicate field '{}'", member.key()));
     }

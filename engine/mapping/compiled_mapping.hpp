@@ -20,6 +20,13 @@ namespace troupe {
 /// What becomes of a field that is not mapped.
 enum class dynamic_mode : std::uint8_t { add, ignore, refuse };
 
+/// Abseil hashes its own `string_view` inline, but the standard one through a slower call.
+struct name_hash {
+  [[nodiscard]] std::size_t operator()(std::string_view name) const noexcept {
+    return absl::Hash<absl::string_view>{}({name.data(), name.size()});
+  }
+};
+
 struct object_mapping {
   /// One of the two is set.
   struct member {
@@ -36,7 +43,7 @@ struct object_mapping {
   bool include_in_parent = false;
   /// False where `include_in_parent` already leads to the root.
   bool include_in_root = false;
-  absl::flat_hash_map<std::string_view, member> members{};
+  absl::flat_hash_map<std::string_view, member, name_hash> members{};
 };
 
 /// What a mapping takes from its index's settings. Shared by the mappings merged from it.
@@ -76,7 +83,7 @@ struct compiled_mapping {
   std::string json;
   std::deque<field_mapping> fields;
   std::deque<object_mapping> objects;
-  absl::flat_hash_map<std::string_view, const field_mapping*> fields_by_name;
+  absl::flat_hash_map<std::string_view, const field_mapping*, name_hash> fields_by_name;
   std::size_t nested_count = 0;
   bool routing_required = false;
   source_filter kept_source;
