@@ -113,7 +113,9 @@ shard_tally shard_table::tally() const {
     const search_scope::index& index = scope_.indices[failed.index];
     error cause = *shards_[slot].failure;
     if (cause.is(errors::query_shard) && cause.details().empty())
-      cause = std::move(cause).with("index_uuid", index.uuid).with("index", index.name);
+      cause = std::move(cause).with("index", index.name);
+    if (cause.is(errors::query_shard))
+      cause = std::move(cause).with("index_uuid", index.uuid);
     counted.failures.push_back(
         {index.name, failed.number, scope_.nodes[node_of(slot)].id, std::move(cause)});
   }

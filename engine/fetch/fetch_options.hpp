@@ -9,7 +9,7 @@ namespace troupe {
 
 /// What to show of each hit.
 struct fetch_options {
-  /// Whether to show `_id` and `_routing`.
+  /// Whether to show `_id`, `_routing` and `_ignored`.
   bool identity = true;
   bool version = false;
   bool seq_no_primary_term = false;

@@ -41,6 +41,8 @@ void hit_writer::write(json_writer& out, doc_id doc, float score, known_field kn
   write_score(out.key("_score"), score);
   if (options_.identity && !stored.routing.empty())
     out.key("_routing").string(stored.routing);
+  if (options_.identity)
+    write_ignored(out, stored.stored_fields);
   write_filtered_source(out, options_.source, stored.source);
   write_fields(out, stored.stored_fields, known);
 }
@@ -65,12 +67,18 @@ void hit_writer::write_fields(json_writer& out, std::string_view stored, known_f
   if (!stored.empty() && !options_.stored_fields.empty()) {
     for (const json_value& field : stored_fields_.parse(stored)) {
       const auto names_it = [&](const auto& name) { return matches_wildcard(name, field.key()); };
-      if (field.key() != known.name && std::ranges::any_of(options_.stored_fields, names_it))
+      if (field.key() != known.name && field.key() != ignored_field &&
+          std::ranges::any_of(options_.stored_fields, names_it))
         add(field.key()).raw(field.raw());
     }
   }
   if (opened)
     out.end_object();
+}
+
+void write_ignored(json_writer& out, std::string_view stored_fields) {
+  if (stored_fields.starts_with(R"({"_ignored":)"))
+    out.key(ignored_field).raw(json_document{stored_fields}.root().begin()->raw());
 }
 
 void write_filtered_source(json_writer& out, const source_filter& filter, std::string_view source) {

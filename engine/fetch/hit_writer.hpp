@@ -44,6 +44,9 @@ private:
   json_document stored_fields_;
 };
 
+/// Writes an `_ignored` member if a document's stored fields say that some value was not indexed.
+void write_ignored(json_writer& out, std::string_view stored_fields);
+
 /// Writes a `_source` member, unless the filter or the mapping has left none.
 void write_filtered_source(json_writer& out, const source_filter& filter, std::string_view source);
 

@@ -185,9 +185,15 @@ parsed_document document_builder::finish(std::string_view routing) {
     order_by_part();
   parsed_document finished = out_;  // A copy takes no more memory than it needs.
   finished.nested_count = closed_;
-  if (!stored_.empty()) {
+  if (!stored_.empty() || !ignored_.empty()) {
     json_writer out{finished.stored_fields};
     out.begin_object();
+    if (!ignored_.empty()) {
+      out.key(ignored_field).begin_array();
+      for (const std::string_view name : ignored_)
+        out.string(name);
+      out.end_array();
+    }
     for (const auto& [name, values] : stored_)
       out.key(name).raw(values + ']');
     out.end_object();

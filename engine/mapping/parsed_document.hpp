@@ -32,7 +32,8 @@ struct parsed_document {
   std::vector<field_value> values;
   std::string bytes;
   std::uint32_t nested_count = 0;
-  /// The fields mapped with `store: true`, as a JSON object of arrays. Empty if there are none.
+  /// The fields mapped with `store: true`, as a JSON object of arrays, after `_ignored` if a value
+  /// was. Empty if there are none.
   std::string stored_fields;
   /// What to store in place of the source, if the mapping filters it. Empty if it disables it.
   std::optional<std::string> filtered_source;

@@ -41,7 +41,8 @@ struct two_documents {
   fake_disk storage;
   manual_executor jobs;
   std::shared_ptr<const mapping> fields = mapping::create(
-      {}, R"({"properties":{"tag":{"type":"keyword","store":true},"n":{"type":"double"}}})");
+      {},
+      R"({"properties":{"tag":{"type":"keyword","store":true,"ignore_above":3},"n":{"type":"double"}}})");
   view documents;
 };
 
@@ -68,6 +69,12 @@ BOOST_AUTO_TEST_CASE(stored_and_known_fields_share_one_object) {
   BOOST_TEST(hit(options, 0, 1, {"n", "1.5"}).ends_with(R"("fields":{"n":[1.5],"tag":["x"]})"));
   BOOST_TEST(hit(options, 0, 1, {"tag", R"("x")"}).ends_with(R"("fields":{"tag":["x"]})"));
   BOOST_TEST(hit(options, 1).ends_with(R"("_routing":"r")"));
+}
+
+BOOST_AUTO_TEST_CASE(a_hit_names_the_fields_of_which_a_value_was_ignored) {
+  documents = view{{segment_of("c", "", R"({"tag":["x","long"]})", {6, 1, 1})}};
+  BOOST_TEST(hit({.source = {.enabled = false}, .stored_fields = {"*"}}, 0)
+                 .ends_with(R"("_ignored":["tag"],"fields":{"tag":["x"]})"));
 }
 
 BOOST_AUTO_TEST_CASE(a_source_that_is_not_kept_cannot_be_filtered) {
