@@ -167,6 +167,7 @@ void routed_get::write_found(json_writer& out, const stored_document& document,
   out.key("_seq_no").integer(stamp.seq_no).key("_primary_term").integer(stamp.primary_term);
   if (!document.routing.empty())
     out.key("_routing").string(document.routing);
+  write_ignored(out, document.stored_fields);
   out.key("found").boolean(true);
   if (asked_.source)
     write_filtered_source(out, *asked_.source, document.source);

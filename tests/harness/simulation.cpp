@@ -10,17 +10,10 @@
 #include "actors/search/spawn.hpp"
 #include "actors/shard/shard_directory.hpp"
 #include "engine/index/store/buffer_budget.hpp"
-#include "tests/support/fake_disk.hpp"
+#include "tests/actors/stepped_system.hpp"
 
 namespace troupe {
 namespace {
-
-struct test_config : caf::actor_system_config {
-  test_config() {
-    set("scheduler.policy", caf::atom("testing"));
-    set("logger.inline-output", true);
-  }
-};
 
 /// Keeps the failure of a step that a test relies on, to be thrown once the jobs have run.
 struct checked_step {
@@ -110,7 +103,7 @@ struct simulation::node {
 struct simulation::world {
   explicit world(std::uint64_t seed) : random(seed) {}
 
-  test_config config;
+  stepped_system::stepped_config config;
   caf::actor_system system{config};
   caf::scheduler::test_coordinator& scheduler =
       dynamic_cast<caf::scheduler::test_coordinator&>(system.scheduler());

@@ -2,11 +2,10 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "actors/cli/node.hpp"
 #include "actors/gateway/content.hpp"
 #include "actors/gateway/filter_path.hpp"
 #include "actors/gateway/layout.hpp"
-#include "tests/actors/stepped_system.hpp"
+#include "tests/actors/gateway/node_fixture.hpp"
 
 namespace troupe {
 namespace {
@@ -59,38 +58,6 @@ BOOST_AUTO_TEST_CASE(inflating_stops_at_the_limit_at_the_budget_and_at_damage) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
-
-struct node_fixture : stepped_system {
-  node_fixture() {
-    complete<done>([this](auto next) { running.start(next); }).value();
-  }
-  ~node_fixture() {
-    complete<done>([this](auto next) { running.stop(next); });
-  }
-
-  awaited<http_response> begin(http_request incoming) {
-    awaited<http_response> answer;
-    running.api().handle(std::move(incoming), answer.next());
-    settle();
-    return answer;
-  }
-
-  static http_request make(std::string method, std::string target, std::string body = "") {
-    return {
-        std::move(method), std::move(target), "application/json", "", "", "", std::move(body), {}};
-  }
-
-  http_response call(http_request incoming) { return begin(std::move(incoming)).result().value(); }
-  http_response call(std::string method, std::string target, std::string body = "") {
-    return call(make(std::move(method), std::move(target), std::move(body)));
-  }
-
-  node running{context, {}};
-};
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 BOOST_FIXTURE_TEST_SUITE(rest, node_fixture)
 
