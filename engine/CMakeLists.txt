@@ -11,7 +11,7 @@ troupe_layer(index zstd)
 
 troupe_layer(query)
 
-troupe_layer(search)
+troupe_layer(search hwy::hwy_contrib)
 
 troupe_layer(fetch)
 

@@ -46,8 +46,13 @@ struct ranking {
   const field_mapping* collapse = nullptr;
   /// Whether to score the hits of a sort that does not need scores.
   bool track_scores = false;
-  /// Counting may stop once it has passed this many matches.
+  /// Counting may stop once it has passed this many matches. Zero asks for no count at all.
   std::uint64_t count_up_to = 10'000;
+
+  /// Whether a group's hits can lie on both sides of `after`.
+  [[nodiscard]] bool pages_through_groups() const noexcept {
+    return collapse != nullptr && !after.empty() && (sort.size() != 1 || sort[0].field != collapse);
+  }
 };
 
 struct ranked_hit {

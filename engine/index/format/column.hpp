@@ -22,7 +22,11 @@
 namespace troupe {
 
 /// A zone is a run of blocks with one summary, so that searches can pass over it whole.
-inline constexpr std::size_t zone_size = 4096;
+inline constexpr doc_id zone_size = 4096;
+
+[[nodiscard]] inline doc_range docs_of_zone(doc_id zone, doc_id doc_count) noexcept {
+  return {zone * zone_size, std::min((zone + 1) * zone_size, doc_count)};
+}
 
 /// What is known of a run of documents without reading their values.
 struct value_bounds {

@@ -42,6 +42,8 @@ std::uint64_t field_reader::filter_offset(std::uint64_t hash) const noexcept {
 }
 
 bool field_reader::may_hold(std::uint64_t hash) const {
+  if (filter_.getCount() == 0)
+    return true;
   const std::uint64_t bits = filter_bits(hash);
   return (section_.array<std::uint64_t>(filter_offset(hash), 1).front() & bits) == bits;
 }

@@ -30,9 +30,6 @@ public:
     return values.empty() ? 0 : static_cast<std::uint8_t>(values[0]);
   }
 
-  /// Null unless there is a byte for each document.
-  [[nodiscard]] const std::uint8_t* bytes() const noexcept { return bytes_; }
-
 private:
   const std::uint8_t* bytes_ = nullptr;
   std::optional<column> sparse_;
@@ -62,7 +59,7 @@ public:
   [[nodiscard]] postings list(const postings_place& place) const {
     return {section_, place, layout_.postings, segment_docs_};
   }
-  /// Needs a term filter. False only if no term has this hash.
+  /// False only if no term has this hash.
   [[nodiscard]] bool may_hold(std::uint64_t hash) const;
   void prefetch_filter(std::uint64_t hash) const noexcept;
 

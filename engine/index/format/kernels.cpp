@@ -153,6 +153,11 @@ listed_bits list_bits(std::span<const std::uint64_t> words, doc_id first, doc_id
   constexpr std::size_t few = 4;  // Written whether set or not, to spare the branches.
   listed_bits listed{0, 0};
   for (; listed.words < words.size(); ++listed.words, first += 64) {
+    for (const std::uint64_t* at = &words[listed.words];
+         listed.words + 4 < words.size() && (at[0] | at[1] | at[2] | at[3]) == 0; at += 4) {
+      listed.words += 4;
+      first += 4 * 64;
+    }
     std::uint64_t word = words[listed.words];
     const auto count = static_cast<std::size_t>(std::popcount(word));
     if (listed.docs + count > block_size)

@@ -7,7 +7,7 @@
 namespace troupe {
 namespace {
 
-constexpr postings_header lone_document{0, 0, 0, 0, 0, top_impact_level, 0};
+constexpr postings_header lone_document{0, 0, 0, 0, 0, top_impact_level, omitted_norm};
 
 /// The most words that the documents of a block can span, if they are only in the bitmap.
 constexpr std::size_t crowded_block_words = crowded_block_span / 64 + 2;
@@ -19,8 +19,7 @@ postings::postings(const section_reader& section, const postings_place& place,
     : data_(section.read(place.offset, place.size == 0 ? sizeof(doc_id) : place.size).data()),
       last_docs_(data_),
       headers_(bytes_of<postings_header>({&lone_document, 1}).data()),
-      doc_count_(place.doc_count),
-      has_frequencies_(detail >= postings_detail::frequencies) {
+      doc_count_(place.doc_count) {
   if (place.size == 0)
     return;
   const char* end = data_ + place.size - sizeof level_;
@@ -29,7 +28,8 @@ postings::postings(const section_reader& section, const postings_place& place,
   last_docs_ = headers_ - block_count() * sizeof(doc_id);
   if (place.has_bitmap) {
     const std::size_t ranks = (segment_docs + bits_per_rank - 1) / bits_per_rank;
-    ranks_ = last_docs_ - (has_frequencies_ ? ranks * sizeof(std::uint32_t) : 0);
+    ranks_ =
+        last_docs_ - (detail >= postings_detail::frequencies ? ranks * sizeof(std::uint32_t) : 0);
     bitmap_ = array_at<std::uint64_t>(ranks_) - words_for(segment_docs);
   }
 }
@@ -52,7 +52,8 @@ void postings::read_docs(std::size_t block, doc_id* out) const noexcept {
   const doc_id last = last_doc(block);
   if (found.only_in_bitmap == 0) {
     const auto count = static_cast<doc_id>(docs_in(block));
-    return kernels::unpack_docs(shortfalls(found), count, last + 1 - count, out);
+    return kernels::unpack_docs({data_ + found.offset, found.doc_bits}, count, last + 1 - count,
+                                out);
   }
   const doc_id from = block == 0 ? 0 : last_doc(block - 1) + 1;
   const std::size_t size = last / 64 - from / 64 + 1;

@@ -100,9 +100,10 @@ public:
     }
   }
 
-  /// Needs a block that is not only in the bitmap.
-  [[nodiscard]] packed_numbers shortfalls(postings_header block) const noexcept {
-    return {data_ + block.offset, block.doc_bits};
+  void prefetch_docs(std::size_t block) const noexcept {
+    const char* first = data_ + header(block).offset;
+    for (std::size_t line = 0; line < 4; ++line)
+      __builtin_prefetch(first + line * 64);
   }
 
   /// Needs frequencies and a bitmap that holds `doc`.
@@ -113,7 +114,6 @@ public:
     return load<std::uint32_t>(ranks_, doc / bits_per_rank) +
            static_cast<std::uint32_t>(std::popcount(earlier) + std::popcount(below));
   }
-  [[nodiscard]] bool has_frequencies() const noexcept { return has_frequencies_; }
 
   [[nodiscard]] std::uint32_t frequency(std::uint32_t rank) const noexcept {
     const packed_numbers totals = frequency_totals(rank / block_size);
@@ -146,7 +146,6 @@ private:
   const std::uint64_t* bitmap_ = nullptr;
   doc_id doc_count_;
   impact_level level_ = top_impact_level;
-  bool has_frequencies_;
 };
 
 }  // namespace troupe

@@ -43,7 +43,8 @@ void postings_writer::begin(std::size_t expected_docs) {
 }
 
 const doc_id* postings_writer::lone_document() const noexcept {
-  const bool lone = pending_ == 1 && headers_.empty() && detail_ == postings_detail::documents;
+  const bool lone =
+      pending_ == 1 && headers_.empty() && detail_ == postings_detail::documents && norms_.empty();
   return lone ? docs_.data() : nullptr;
 }
 

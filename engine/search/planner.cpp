@@ -1,0 +1,167 @@
+#include "engine/search/planner.hpp"
+
+#include <algorithm>
+
+#include "engine/search/bool_matcher.hpp"
+#include "engine/search/phrase_matcher.hpp"
+#include "engine/search/set_matchers.hpp"
+#include "engine/search/term_matcher.hpp"
+#include "engine/search/value_planner.hpp"
+
+namespace troupe {
+namespace {
+
+bool matches_everything(const matcher* clause) noexcept {
+  return dynamic_cast<const all_matcher*>(clause) != nullptr;
+}
+
+/// A boost of zero makes every score zero, so it also stands for a clause that only filters.
+class planner {
+public:
+  planner(doc_id doc_count, std::size_t segment, term_lookup& terms, matcher_pool& pool) noexcept
+      : doc_count_(doc_count), segment_(segment), terms_(terms), pool_(pool) {}
+
+  matcher* plan(const query& wanted, float outer_boost) {
+    const float boost = outer_boost * wanted.boost;
+    matcher* planned =
+        std::visit([&](const auto& node) { return build(node, boost); }, wanted.node);
+    return planned == nullptr || planned->traits().span.empty() ? nullptr : planned;
+  }
+
+private:
+  static matcher* build(const match_none_query& /*node*/, float /*boost*/) { return nullptr; }
+
+  matcher* build(const match_all_query& /*node*/, float boost) {
+    return pool_.make<all_matcher>(doc_count_, boost);
+  }
+
+  matcher* build(const term_query& node, float boost) {
+    field_lookup& field = terms_[*node.field];
+    const field_lookup::term_entry& term = field.find(node.term);
+    if (term.lists[segment_].doc_count == 0)
+      return nullptr;
+    const field_reader& reader = *field.reader(segment_);
+    const postings list = reader.list(term.lists[segment_]);
+    if (boost == 0)
+      return pool_.make<list_matcher>(list, 0);
+    const bm25_field& similarity = field.similarity();
+    const bm25_scorer scorer{similarity,
+                             similarity.weight(boost, similarity.idf(term.doc_frequency)), reader};
+    const bool has_frequencies = reader.layout().postings >= postings_detail::frequencies;
+    if (!has_frequencies && !reader.layout().norms)
+      return pool_.make<list_matcher>(list, scorer.score_of(similarity.factors()[omitted_norm]));
+    return pool_.make<term_matcher>(list, has_frequencies, scorer);
+  }
+
+  matcher* build(const phrase_query& node, float boost) {
+    field_lookup& field = terms_[*node.field];
+    std::vector<phrase_part> parts;
+    parts.reserve(node.terms.size());
+    double idf = 0;
+    for (const phrase_term& each : node.terms) {
+      const field_lookup::term_entry& term = field.find(each.term);
+      if (term.lists[segment_].doc_count == 0)
+        return nullptr;
+      parts.push_back({field.reader(segment_)->list(term.lists[segment_]),
+                       each.position - node.terms.front().position});
+      idf += field.similarity().idf(term.doc_frequency);
+    }
+    std::sort(parts.begin(), parts.end(), [](const phrase_part& left, const phrase_part& right) {
+      return left.list.doc_count() < right.list.doc_count();
+    });
+    const float weight = field.similarity().weight(boost, static_cast<float>(idf));
+    return pool_.make<phrase_matcher>(
+        parts, bm25_scorer{field.similarity(), weight, *field.reader(segment_)});
+  }
+
+  template <class ValueQuery>
+  matcher* build(const ValueQuery& node, float boost) {
+    const field_reader* reader = terms_[*node.field].reader(segment_);
+    return reader == nullptr ? nullptr
+                             : value_planner{*reader, doc_count_, boost, pool_}.plan(node);
+  }
+
+  matcher* build(const constant_score_query& node, float boost) {
+    bool_clauses clauses;
+    if (!add_required(node.filter, 0, clauses.required))
+      return nullptr;
+    return pool_.make<forwarding_matcher>(*unscored(clauses), boost);
+  }
+
+  matcher* build(const bool_query& node, float boost) {
+    bool_clauses clauses;
+    if (!add_required(node.filter, 0, clauses.required) ||
+        !add_required(node.must, boost, clauses.required))
+      return nullptr;
+    const bool any_required = !node.must.empty() || !node.filter.empty();
+    clauses.optional_needed = std::max(node.minimum_should_match, any_required ? 0U : 1U);
+    if (boost != 0 || clauses.optional_needed > 0)
+      add_possible(node.should, boost, clauses.optional);
+    add_possible(node.must_not, 0, clauses.excluded);
+    if (clauses.optional.size() < clauses.optional_needed ||
+        std::any_of(clauses.excluded.begin(), clauses.excluded.end(), matches_everything))
+      return nullptr;
+    if (clauses.required.empty() && clauses.optional_needed == 0)
+      clauses.required.push_back(pool_.make<all_matcher>(doc_count_, 0));
+
+    const bool lone = clauses.required.size() + clauses.optional.size() == 1;
+    if (lone && clauses.excluded.empty())
+      return clauses.required.empty() ? clauses.optional[0] : clauses.required[0];
+    const auto scores = [](const matcher* clause) { return clause->best_score() > 0; };
+    const bool scored = std::any_of(clauses.required.begin(), clauses.required.end(), scores) ||
+                        std::any_of(clauses.optional.begin(), clauses.optional.end(), scores);
+    matcher* matches = unscored(clauses);
+    return scored ? pool_.make<bool_matcher>(*matches, std::move(clauses)) : matches;
+  }
+
+  /// False if one of them cannot match. Leaves out those that make no difference.
+  bool add_required(const std::vector<query>& queries, float boost, std::vector<matcher*>& out) {
+    for (const query& each : queries) {
+      matcher* clause = plan(each, boost);
+      if (clause == nullptr)
+        return false;
+      if (clause->best_score() > 0 || !matches_everything(clause))
+        out.push_back(clause);
+    }
+    return true;
+  }
+
+  void add_possible(const std::vector<query>& queries, float boost, std::vector<matcher*>& out) {
+    for (const query& each : queries)
+      if (matcher* clause = plan(each, boost))
+        out.push_back(clause);
+  }
+
+  /// Finds the matches. Its scores mean nothing.
+  matcher* unscored(const bool_clauses& clauses) {
+    std::vector<matcher*> required = clauses.required;
+    if (clauses.optional.size() == clauses.optional_needed)
+      required.insert(required.end(), clauses.optional.begin(), clauses.optional.end());
+    else if (clauses.optional_needed == 1)
+      required.push_back(pool_.make<union_matcher>(clauses.optional));
+    else if (clauses.optional_needed > 1)
+      required.push_back(pool_.make<quorum_matcher>(clauses.optional, clauses.optional_needed));
+    if (required.empty())
+      return pool_.make<all_matcher>(doc_count_, 0);
+    if (required.size() == 1 && clauses.excluded.empty())
+      return required[0];
+    return pool_.make<intersection_matcher>(std::move(required), clauses.excluded);
+  }
+
+  doc_id doc_count_;
+  std::size_t segment_;
+  term_lookup& terms_;
+  matcher_pool& pool_;
+};
+
+}  // namespace
+
+matcher* plan_segment(const query& wanted, const view& documents, std::size_t index,
+                      term_lookup& terms, matcher_pool& pool) {
+  const live_segment& segment = documents.segments()[index];
+  if (segment.visible_count() == 0)
+    return nullptr;
+  return planner{segment.data().doc_count(), index, terms, pool}.plan(wanted, 1);
+}
+
+}  // namespace troupe

@@ -1,0 +1,148 @@
+#include "engine/search/segment_walk.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+namespace troupe {
+namespace {
+
+using counting = matcher_traits::counting;
+
+/// Most intersections have fewer matches than this, and so are found once for both purposes.
+constexpr std::uint64_t matches_scored_while_counting = 1024;
+
+/// With fewer matches to a zone than this, reading them all beats putting the zones in order.
+constexpr std::uint64_t matches_per_ordered_zone = 4;
+
+/// A zone or a block, ordered by its promise.
+struct doc_run {
+  sort_rank best;
+  doc_id index;
+
+  auto operator<=>(const doc_run&) const = default;
+};
+
+}  // namespace
+
+void segment_walk::count_in(doc_range range) {
+  if (count_.open() && !range.empty()) {
+    const std::uint64_t room = count_.limit - count_.total;
+    count_.total += source_.count(range, segment_.hidden(), std::max(room, room + 1), pace_);
+  }
+}
+
+void segment_walk::count_batch(doc_batch docs) {
+  block_array<batch_place> places;
+  const doc_bitset* hidden = segment_.hidden();
+  count_.total += hidden == nullptr
+                      ? docs.size()
+                      : select_by_bit(docs, hidden->words().data(), false, places.data());
+}
+
+void segment_walk::by_score(hit_sink& sink) {
+  doc_range range = source_.traits().span;
+  const counting cost = source_.traits().count;
+  const std::uint64_t before = count_.total;
+  block_array<doc_id> docs;
+  block_array<float> scores;
+  while (cost != counting::far_cheaper && count_.open() && !range.empty() &&
+         (cost == counting::as_costly || count_.total - before < matches_scored_while_counting)) {
+    const doc_batch found{docs.data(), source_.next_scored(range, 0, docs.data(), scores.data())};
+    count_batch(found);
+    if (!found.empty())
+      sink.offer(found, scores.data());
+    pace_.step();
+  }
+  count_in(range);
+  source_.rank(range, sink, pace_);
+}
+
+void segment_walk::by_key(top_rows& rows, const sort_key& first) {
+  const matcher_traits& traits = source_.traits();
+  if (first.by == sort_key::source::field && !rows.may_want(rows.first_key().bounds(), 0))
+    return only_count();
+  const column* values = rows.first_key().values();
+  const bool counts_all_anyway = traits.count == counting::as_costly && count_.open() &&
+                                 count_.limit - count_.total >= traits.matches;
+  if (values == nullptr || counts_all_anyway ||
+      traits.matches < traits.span.size() / zone_size * matches_per_ordered_zone)
+    return in_order(rows, first.by == sort_key::source::doc && !first.descending);
+  only_count();
+  best_zones_first(rows, *values);
+}
+
+void segment_walk::in_order(top_rows& rows, bool first_key_ascends_with_docs) {
+  doc_range range = source_.traits().span;
+  if (first_key_ascends_with_docs) {
+    const auto first =
+        static_cast<doc_id>(std::clamp<std::int64_t>(rows.doc_of_cursor(), range.from, range.to));
+    count_in({range.from, first});
+    range.from = first;
+  }
+  block_array<doc_id> docs;
+  for (; !range.empty(); pace_.step()) {
+    if (first_key_ascends_with_docs && rows.is_past_doc(range.from))
+      return count_in(range);
+    const doc_batch found{docs.data(), source_.next(range, docs.data())};
+    count_batch(found);
+    if (!found.empty())
+      rows.offer(found, nullptr);
+  }
+}
+
+void segment_walk::best_zones_first(top_rows& rows, const column& values) {
+  const doc_range span = source_.traits().span;
+  const auto bounds_of = [&](doc_id zone) {
+    return rows.first_key().bounds(values.zones()[zone].bounds());
+  };
+  std::vector<doc_run> zones;
+  zones.reserve(span.size() / zone_size + 2);
+  for (doc_id zone = span.from / zone_size; zone * zone_size < span.to; ++zone) {
+    const rank_bounds bounds = bounds_of(zone);
+    if (rows.may_want(bounds, zone * zone_size))
+      zones.push_back({bounds.best, zone});
+  }
+  std::make_heap(zones.begin(), zones.end(), std::greater{});
+  for (; !zones.empty(); zones.pop_back(), pace_.step()) {
+    std::pop_heap(zones.begin(), zones.end(), std::greater{});
+    const doc_range docs = docs_of_zone(zones.back().index, values.doc_count());
+    if (!rows.may_want(bounds_of(zones.back().index), docs.from))
+      return;
+    best_blocks_first(rows, values, docs);
+  }
+}
+
+void segment_walk::best_blocks_first(top_rows& rows, const column& values, doc_range zone) {
+  constexpr std::size_t words_per_block = block_size / 64;
+  const doc_range window = first_window(zone);
+  window_bits scratch;
+  const std::uint64_t* bits = bits_of(source_, window, scratch);
+  const auto words_of = [&](doc_id block) {
+    const std::size_t first = (block * block_size - window.from) / 64;
+    return std::span{bits + first, std::min(words_per_block, window.size() / 64 - first)};
+  };
+  const auto bounds_of = [&](doc_id block) {
+    return rows.first_key().bounds(values.blocks()[block].bounds());
+  };
+
+  std::array<doc_run, zone_size / block_size> blocks;
+  std::size_t count = 0;
+  for (doc_id block = zone.from / block_size; block * block_size < zone.to; ++block) {
+    if ((words_of(block).front() | words_of(block).back()) == 0)
+      continue;
+    if (const rank_bounds bounds = bounds_of(block); rows.may_want(bounds, block * block_size))
+      blocks[count++] = {bounds.best, block};
+  }
+  std::sort(blocks.data(), blocks.data() + count);
+  block_array<doc_id> docs;
+  for (const doc_run& block : std::span{blocks.data(), count}) {
+    const auto first = static_cast<doc_id>(block.index * block_size);
+    if (!rows.may_want(bounds_of(block.index), first))
+      return;
+    rows.offer({docs.data(), kernels::list_bits(words_of(block.index), first, docs.data()).docs},
+               nullptr);
+  }
+}
+
+}  // namespace troupe
