@@ -46,7 +46,7 @@ struct ranking {
   const field_mapping* collapse = nullptr;
   /// Whether to score the hits of a sort that does not need scores.
   bool track_scores = false;
-  /// Counting may stop once it has passed this many matches. Zero asks for no count at all.
+  /// Counting may stop once it has passed this many matches.
   std::uint64_t count_up_to = 10'000;
 
   /// Whether a group's hits can lie on both sides of `after`.

@@ -10,11 +10,11 @@ namespace troupe {
 
 /// The matches counted so far.
 struct match_count {
-  /// Counting may stop once it has passed this. Zero asks for no count at all.
+  /// Counting may stop once it has passed this.
   std::uint64_t limit;
   std::uint64_t total = 0;
 
-  [[nodiscard]] bool open() const noexcept { return limit > 0 && total <= limit; }
+  [[nodiscard]] bool open() const noexcept { return total <= limit; }
 };
 
 /// Takes one segment's matches to a queue and to the count, in the order that does least work.
