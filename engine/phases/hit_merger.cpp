@@ -158,8 +158,11 @@ std::optional<float> hit_merger::score_floor() const {
 }
 
 std::uint64_t hit_merger::left_to_count() const noexcept {
-  const std::uint64_t limit = request_->total_limit.value_or(0);
-  return limit == ranking::count_all ? limit : limit - std::min(limit, total_);
+  const auto limit = request_->total_limit;
+  if (!limit || total_ > *limit)
+    return 0;
+  // Even at the limit, one more match makes the total a lower bound.
+  return limit == ranking::count_all ? *limit : std::max<std::uint64_t>(*limit - total_, 1);
 }
 
 std::optional<sort_cell> hit_merger::promise_of(schema::CanMatchResult::Reader shard) const {
@@ -172,8 +175,7 @@ std::optional<sort_cell> hit_merger::promise_of(schema::CanMatchResult::Reader s
 }
 
 bool hit_merger::needs(const std::optional<sort_cell>& promise) const noexcept {
-  const bool counted_enough = !request_->total_limit || total_ > *request_->total_limit;
-  if (!counted_enough || request_->track_scores)
+  if (left_to_count() > 0 || request_->track_scores)
     return true;
   const auto last = bar();
   return !promise || !last || *promise <= *last;

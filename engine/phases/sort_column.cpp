@@ -178,19 +178,25 @@ sort_column::cursor sort_column::read(const json_value& value) const {
 }
 
 sort_column::cursor sort_column::read_number(const json_value& value) const {
-  const bool is_plain_number = is_integral(shown_type()) || shown_type() == field_type::float64;
-  if (std::int64_t integer = 0; is_integral(shown_type()) && read_whole(value.text(), integer))
-    return {integer};
+  const field_type type = shown_type();
+  if (std::int64_t integer = 0; read_whole(value.text(), integer)) {
+    if (is_integral(type))
+      return {integer};
+    if (is_real(type))
+      return at_or_before(static_cast<long double>(integer));
+  }
+  const bool is_plain_number = is_integral(type) || type == field_type::float64;
   if (double real = 0; is_plain_number && read_whole(value.text(), real) && !std::isnan(real))
     return at_or_before(real);
   return {parse_sort_key(*key_.field, value, format())};
 }
 
-sort_column::cursor sort_column::at_or_before(double number) const {
+sort_column::cursor sort_column::at_or_before(long double number) const {
   const field_type type = key_.field->type;
-  const std::int64_t nearest = type == field_type::float64 ? double_key(number)
-                               : is_real(type)             ? float_key(static_cast<float>(number))
-                                                           : saturated_integer(number);
+  const auto rounded = static_cast<double>(number);
+  const std::int64_t nearest = type == field_type::float64 ? double_key(rounded)
+                               : is_real(type)             ? float_key(static_cast<float>(rounded))
+                                                           : saturated_integer(rounded);
   const double held = real_of(nearest);
   if (held == number)
     return {nearest};

@@ -62,7 +62,8 @@ private:
   [[nodiscard]] double real_of(std::int64_t key) const noexcept;
   [[nodiscard]] cursor read(const json_value& value) const;
   [[nodiscard]] cursor read_number(const json_value& value) const;
-  [[nodiscard]] cursor at_or_before(double number) const;
+  /// A `long double` holds any integer and any double exactly.
+  [[nodiscard]] cursor at_or_before(long double number) const;
   [[nodiscard]] sort_value last_value() const;
 
   const sort_request* request_;

@@ -247,7 +247,7 @@ long simulation::pinned_views() const {
 
 std::string running_search::reply() const {
   if (const auto* failure = std::get_if<error>(&answers.at(0)))
-    return failure->type();
+    return fmt::format("{}: {}", failure->type(), failure->reason());
   std::string json;
   json_writer out{json};
   if (const auto* failed = std::get_if<phase_failure>(&answers[0])) {

@@ -40,7 +40,7 @@ struct index_recipe {
 
 /// A search that a test has started.
 struct running_search {
-  /// The reply as a client would see it, or the type of the error. Throws unless it has come.
+  /// The reply as a client would see it, or the error. Throws unless it has come.
   [[nodiscard]] std::string reply() const;
   [[nodiscard]] const search_result& result() const;
   void cancel() const;

@@ -324,7 +324,7 @@ BOOST_DATA_TEST_CASE(cancelling_at_any_moment_unpins_every_view, xrange(2), seed
     most_pinned = std::max(most_pinned, world.pinned_views());
     search->cancel();
     world.run();
-    BOOST_TEST(search->reply() == "task_cancelled_exception");
+    BOOST_TEST(search->reply().starts_with("task_cancelled_exception"));
     BOOST_TEST(world.pinned_views() == 0);
   }
   BOOST_TEST(most_pinned >= 3);

@@ -248,9 +248,10 @@ BOOST_AUTO_TEST_CASE(the_floor_is_the_last_score_of_a_full_window) {
   BOOST_TEST(merger.left_to_count() == 8);
   merger.add(1, *scored({4, 3, 2}, 8));
   BOOST_TEST((merger.score_floor() == 3.0F));
-  BOOST_TEST(merger.left_to_count() == 0);
+  BOOST_TEST(merger.left_to_count() == 1);
   BOOST_TEST((hit_merger{merger}.finish().total == total_hits{10, false}));
   merger.add(2, *scored({}, 1));
+  BOOST_TEST(merger.left_to_count() == 0);
   BOOST_TEST((std::move(merger).finish().total == total_hits{10, true}));
 }
 
