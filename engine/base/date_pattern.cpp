@@ -220,7 +220,7 @@ void loosen(std::vector<date_element>& elements, bool needs_zeros) {
       element.max_digits = max_digits;
     } else if (!needs_zeros && element.min_digits > 0) {
       element.min_digits = 1;
-      element.max_digits = element.holds == part::year ? max_digits : element.max_digits;
+      element.max_digits = element.holds == part::year ? 5 : element.max_digits;
     }
   }
 }

@@ -24,6 +24,11 @@ struct whole_number {
 /// Nothing unless `text` is a decimal number, with or without an exponent.
 [[nodiscard]] std::optional<whole_number> try_parse_whole(std::string_view text) noexcept;
 
+/// A bound or a sort value is not rounded to a half float, but compared with it as a float.
+[[nodiscard]] constexpr field_type compared_as(field_type type) noexcept {
+  return type == field_type::float16 ? field_type::float32 : type;
+}
+
 // The rest throw a 400 for a value that does not fit.
 
 [[nodiscard]] whole_number parse_whole(std::string_view text);

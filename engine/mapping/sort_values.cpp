@@ -56,8 +56,7 @@ std::int64_t parse_sort_key(const field_mapping& field, const json_value& value,
   if (is_real(field.type)) {
     if (text == "Infinity" || text == "-Infinity")
       return extreme_key(field.type, text == "Infinity");
-    return parse_real_key(field.type == field_type::float64 ? field.type : field_type::float32,
-                          text);
+    return parse_real_key(compared_as(field.type), text);
   }
   if (field.type == field_type::boolean && !try_parse_whole(text))
     return parse_truth(text) ? 1 : 0;

@@ -56,8 +56,10 @@ query read_bool(query_reader& reader, const json_value& body) {
   if (combined.must.empty() && combined.filter.empty() && combined.should.empty()) {
     if (combined.must_not.empty())
       return {match_all_query{}, boost};
-    if (adjusts_pure_negative)
+    if (adjusts_pure_negative) {
       combined.filter.push_back({match_all_query{}});
+      combined.minimum_should_match = 0;
+    }
   }
   return {std::move(combined), boost};
 }

@@ -45,7 +45,7 @@ std::optional<std::int64_t> innermost_key(const field_mapping& field, const valu
   if (field.type == field_type::date)
     key.value = instant_of(field, *bound.value, range, (inward > 0) != bound.inclusive, now);
   else if (is_real(field.type))
-    key.value = parse_real_key(field.type, bound.value->text);
+    key.value = parse_real_key(compared_as(field.type), bound.value->text);
   else
     key = parse_whole(bound.value->text);
   const bool is_outside = key.remainder == 0 ? !bound.inclusive : key.remainder == inward;
@@ -114,8 +114,14 @@ query equal_to_any(const field_mapping& field, std::span<const operand> values,
   if (!is_searched_by_key(field))
     return any_term(field, values);
   number_query wanted{&field, {}};
-  for (const operand& value : values)
-    add_keys(wanted, {.lower = {value}, .upper = {value}}, context.now);
+  for (const operand& value : values) {
+    if (is_real(field.type)) {
+      const std::int64_t key = parse_real_key(field.type, value.text);
+      wanted.ranges.push_back({key, key});
+    } else {
+      add_keys(wanted, {.lower = {value}, .upper = {value}}, context.now);
+    }
+  }
   return {std::move(wanted)};
 }
 

@@ -43,7 +43,7 @@ struct shop {
   std::shared_ptr<const mapping> fields = mapping::create({}, R"({"properties":{
     "title":{"type":"text"}, "tag":{"type":"keyword","normalizer":"lowercase"},
     "count":{"type":"long"}, "price":{"type":"float"}, "at":{"type":"date"}, "host":{"type":"ip"},
-    "sold":{"type":"boolean"}, "note":{"type":"text","index":false},
+    "sold":{"type":"boolean"}, "rate":{"type":"half_float"}, "note":{"type":"text","index":false},
     "size.width":{"type":"long"}, "size.height":{"type":"long"}}})");
 };
 
@@ -104,6 +104,13 @@ BOOST_AUTO_TEST_CASE(a_decimal_range_holds_exactly_the_integers_within_it) {
               keys("count", {{0, greatest}}));
 }
 
+BOOST_AUTO_TEST_CASE(a_half_float_term_is_rounded_but_a_bound_is_not) {
+  const std::int64_t rounded = float_key(0.099975586F);
+  BOOST_CHECK(parse(R"({"term":{"rate":0.1}})") == keys("rate", {{rounded, rounded}}));
+  BOOST_CHECK(parse(R"({"range":{"rate":{"gte":0.1}}})") ==
+              keys("rate", {{float_key(0.1F), greatest}}));
+}
+
 BOOST_AUTO_TEST_CASE(a_date_range_rounds_away_from_what_it_excludes) {
   BOOST_CHECK(parse(R"({"range":{"at":{"gt":"now-1M/M","lte":"now/d","time_zone":"+01:00"}}})") ==
               keys("at", {{instant("2024-02-29T23:00"), instant("2024-03-15T23:00") - 1}}));
@@ -121,7 +128,7 @@ BOOST_AUTO_TEST_CASE(an_object_exists_if_any_of_its_fields_does) {
 
 BOOST_AUTO_TEST_CASE(a_bool_without_positive_clauses_starts_from_all_documents) {
   BOOST_CHECK(parse(R"({"bool":{"must":[]}})") == query{match_all_query{}});
-  BOOST_CHECK((parse(R"({"bool":{"must_not":{"term":{"tag":"a"}}}})") ==
+  BOOST_CHECK((parse(R"({"bool":{"must_not":{"term":{"tag":"a"}},"minimum_should_match":1}})") ==
                query{bool_query{{}, {{match_all_query{}}}, {}, {term("tag", "a")}}}));
 }
 
