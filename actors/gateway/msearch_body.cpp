@@ -51,7 +51,7 @@ std::vector<search_call> parse_msearch_body(std::string_view lines, const search
                                             search_text common) {
   if (!lines.ends_with('\n'))
     throw error{errors::illegal_argument,
-                "The msearch request must be terminated by a newline [\\n]"};
+                "The msearch request must be terminated by a newline [\n]"};
   // An empty first line is an empty header, unless that leaves a line over.
   if (lines.starts_with('\n') && std::ranges::count(lines, '\n') % 2 == 1)
     lines.remove_prefix(1);

@@ -27,14 +27,17 @@ const hits_request& hits_wanted(const search_plan& plan) {
   return plan.group ? request.inner_hits[plan.group->definition].hits : request.hits;
 }
 
+bool matches_everything(const search_request& request) {
+  return request.query == nullptr || request.query->find("match_all") != nullptr;
+}
+
 bool should_pre_filter(const search_plan& plan) {
   const search_request& request = plan.search.request();
   const bool sorts_by_field =
       !request.hits.sort.empty() && request.hits.sort[0].by == sort_key::source::field;
-  const bool may_match_nothing = request.query != nullptr && !request.query->find("match_all");
   const std::size_t threshold = plan.options.pre_filter_shard_size.value_or(
       sorts_by_field ? 1 : default_pre_filter_shard_size);
-  return !plan.group && (sorts_by_field || may_match_nothing) &&
+  return !plan.group && (sorts_by_field || !matches_everything(request)) &&
          plan.scope->shards.size() > threshold;
 }
 
@@ -98,7 +101,8 @@ private:
         slot, request_to<schema::CanMatchRequest>(slot),
         [this, slot](const wire<schema::CanMatchResult>& answer) {
           promises_[slot] = merger_.promise_of(*answer);
-          if (!answer->getCanMatch())
+          // Elasticsearch does not call a shard skipped just because it is empty.
+          if (!answer->getCanMatch() && !matches_everything(plan_.search.request()))
             shards_.mark(slot, shard_state::skipped);
         },
         [this, slot](const error&) { shards_.mark(slot, shard_state::ready); });  // It may match.
