@@ -82,11 +82,10 @@ BOOST_AUTO_TEST_CASE(the_searches_of_an_msearch_fail_alone_unless_a_line_is_malf
 
 BOOST_AUTO_TEST_CASE(a_client_that_hangs_up_cancels_its_search) {
   jobs.hold(job_kind::search);
-  for (const auto& incoming :
-       {make("POST", "/w/_search?routing=a&size=10000"),
-        make("POST", "/w/_msearch", "{\"routing\":1}\n{\"size\":10000}\n")}) {
+  for (const auto& [target, body] : {std::pair{"/w/_search?routing=a&size=10000", ""},
+                                     {"/w/_msearch?routing=a", "{}\n{\"size\":10000}\n"}}) {
     const awaited<http_response> answer;
-    const auto pending = running.api().handle(incoming, answer.next());
+    const auto pending = running.api().handle(make("POST", target, body), answer.next());
     settle();
     BOOST_REQUIRE(!answer.ready());
     pending.lock()->hang_up();
