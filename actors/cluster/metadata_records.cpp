@@ -85,7 +85,7 @@ index_state decode_index(std::string_view record) {
   index.name = as_view(in->getName());
   index.closed = in->getClosed();
   index.adopt_settings(decode_settings(in->getSettings()));
-  index.mapping = mapping::create(index.settings, as_view(in->getMapping()));
+  index.mapping = mapping::restore(index.settings, as_view(in->getMapping()));
   index.mapping_version = in->getMappingVersion();
   for (const std::uint64_t term : in->getPrimaryTerms())
     index.primary_terms.push_back(term);

@@ -135,7 +135,7 @@ void update_index_settings(metadata_draft& draft, const index_state& index, cons
     return;
   index_state changed = index;
   changed.adopt_settings(std::move(values));
-  changed.mapping = mapping::create(changed.settings, index.mapping->json());
+  changed.mapping = mapping::restore(changed.settings, index.mapping->json());
   put_checked(draft, std::move(changed));
 }
 

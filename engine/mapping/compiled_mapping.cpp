@@ -1,10 +1,7 @@
 #include "engine/mapping/compiled_mapping.hpp"
 
-#include <algorithm>
-
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
-#include "engine/base/utf8.hpp"
 #include "engine/mapping/parameters.hpp"
 
 namespace troupe {
@@ -15,7 +12,6 @@ struct scope {
   std::string_view nested_path;
   /// Whether values here end up in the root document.
   bool reaches_root = true;
-  std::size_t depth = 1;
 };
 
 dynamic_mode dynamic_of(const definition& defined, dynamic_mode inherited) {
@@ -49,7 +45,7 @@ public:
 private:
   void add_members(object_mapping& object, const definition& defined, const scope& inside) {
     for (const auto& [name, child] : defined.children) {
-      if (child.type.starts_with('_'))
+      if (child.is_metadata())
         continue;
       if (child.is_object())
         object.members[name].object = add_object(object, name, child, inside);
@@ -60,21 +56,14 @@ private:
 
   const object_mapping* add_object(const object_mapping& parent, std::string_view name,
                                    const definition& defined, scope inside) {
-    count_against_limits(name);
     object_mapping& object = out_.objects.emplace_back();
     object.path = join_path(parent.path, name);
     object.parent = &parent;
     object.dynamic = dynamic_of(defined, parent.dynamic);
     object.enabled = defined.flag("enabled");
     object.nested = defined.type == "nested";
-    if (++inside.depth > index_.max_depth)
-      throw error{errors::illegal_argument,
-                  "Limit of mapping depth [{}] has been exceeded due to object field [{}]",
-                  index_.max_depth, object.path};
     if (object.nested) {
-      if (++out_.nested_count > index_.max_nested_fields)
-        throw error{errors::illegal_argument, "Limit of nested fields [{}] has been exceeded",
-                    index_.max_nested_fields};
+      out_.has_nested = true;
       object.include_in_parent = defined.flag("include_in_parent");
       const bool through_parent = inside.reaches_root && object.include_in_parent;
       object.include_in_root = !through_parent && defined.flag("include_in_root");
@@ -87,7 +76,6 @@ private:
 
   field_mapping* add_field(std::string_view parent_path, std::string_view name,
                            const definition& defined, const scope& inside) {
-    count_against_limits(name);
     field_mapping& field = publish(compile_field(join_path(parent_path, name), defined, index_));
     field.nested_path = inside.nested_path;
     for (const auto& [child_name, child] : defined.children) {
@@ -102,16 +90,6 @@ private:
     field_mapping& kept = out_.fields.emplace_back(std::move(field));
     out_.fields_by_name.emplace(kept.name, &kept);
     return kept;
-  }
-
-  void count_against_limits(std::string_view name) {
-    if (++field_count_ > index_.max_fields)
-      throw error{errors::illegal_argument, "Limit of total fields [{}] has been exceeded",
-                  index_.max_fields};
-    if (utf16_size(name) > index_.max_name_length)
-      throw error{errors::illegal_argument,
-                  "Field name [{}] is longer than the limit of [{}] characters", name,
-                  index_.max_name_length};
   }
 
   void check_copy(const field_mapping& field, const std::string& target) const {
@@ -154,7 +132,6 @@ private:
 
   compiled_mapping& out_;
   const mapping_settings& index_;
-  std::size_t field_count_ = 0;
 };
 
 std::vector<date_format> detected_dates_of(const definition& root) {

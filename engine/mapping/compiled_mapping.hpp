@@ -51,6 +51,9 @@ struct mapping_settings {
   /// Throws a 400 for an invalid setting.
   explicit mapping_settings(const settings& index_settings);
 
+  /// Throws `errors::illegal_argument` if a whole mapping passes one of the limits.
+  void check_limits(const definition& root) const;
+
   index_analysis analysis;
   std::map<std::string, bm25_parameters, std::less<>> similarities;
   /// The defaults of the parameters of these names.
@@ -67,7 +70,7 @@ struct mapping_settings {
 
 /// A definition with its names resolved, laid out for parsing documents. It points into itself.
 struct compiled_mapping {
-  /// Throws a 400 if the definition names what the settings lack, or passes one of their limits.
+  /// Throws a 400 if the definition names what the settings lack.
   compiled_mapping(std::shared_ptr<const mapping_settings> index_settings, definition whole);
   compiled_mapping(const compiled_mapping&) = delete;
   compiled_mapping& operator=(const compiled_mapping&) = delete;
@@ -84,7 +87,7 @@ struct compiled_mapping {
   std::deque<field_mapping> fields;
   std::deque<object_mapping> objects;
   absl::flat_hash_map<std::string_view, const field_mapping*, name_hash> fields_by_name;
-  std::size_t nested_count = 0;
+  bool has_nested = false;
   bool routing_required = false;
   source_filter kept_source;
   bool numeric_detection = false;

@@ -12,10 +12,6 @@ namespace {
 
 constexpr error_kind mapper_error{"mapper_exception", 500};
 
-bool is_metadata(const definition& child) noexcept {
-  return child.type.starts_with('_');
-}
-
 std::string_view value_of(const definition& owner, const parameter& wanted) {
   const auto given = owner.parameters.find(wanted.name);
   return given == owner.parameters.end() ? wanted.fallback : given->second;
@@ -158,21 +154,22 @@ void add_child(definition& parent, std::string_view parent_path, std::string_vie
 
 void write_definition(json_writer& out, const definition& written, bool include_defaults) {
   out.begin_object();
-  if (!is_metadata(written) && (written.type != "object" || written.children.empty()))
+  const bool is_implied = written.type == "object" && !written.children.empty();
+  if (!is_implied && !written.is_metadata() && written.type != root_type)
     out.key("type").string(written.type);
   for (const parameter& each : *parameters_of(written.type))
     if (is_printed(written, each) || (include_defaults && each.name != "copy_to"))
       out.key(each.name).raw(effective_value(written, each));
   bool has_fields = false;
   for (const auto& [name, child] : written.children) {
-    has_fields = has_fields || !is_metadata(child);
-    if (is_metadata(child) && !is_empty_metadata(child))
+    has_fields = has_fields || !child.is_metadata();
+    if (child.is_metadata() && !is_empty_metadata(child))
       write_definition(out.key(name), child);
   }
   if (has_fields) {
     out.key(written.is_object() ? "properties" : "fields").begin_object();
     for (const auto& [name, child] : written.children)
-      if (!is_metadata(child))
+      if (!child.is_metadata())
         write_definition(out.key(name), child, include_defaults);
     out.end_object();
   }

@@ -19,6 +19,8 @@ inline constexpr std::size_t max_path_parts = 90;
 /// What a mapping says of one field or object, before any name in it is resolved.
 struct definition {
   [[nodiscard]] bool is_object() const noexcept;
+  /// Whether it is the root's `_source` or `_routing`.
+  [[nodiscard]] bool is_metadata() const noexcept { return type.starts_with('_') && !is_object(); }
   [[nodiscard]] bool has(std::string_view name) const { return parameters.contains(name); }
 
   /// A parameter's value, or else its default. Empty if that is null.

@@ -114,10 +114,6 @@ definition read_metadata(const json_value& body) {
 
 definition read_definition(const json_value& root) {
   definition whole{std::string{root_type}};
-  if (root.size() == 1 && root.find(root_type) != nullptr)
-    throw error{errors::illegal_argument,
-                "Types cannot be provided in mappings: the mapping definition cannot be nested "
-                "under a type"};
   for (const json_value& member : root.as_object()) {
     if (member.key() == "properties")
       read_children(whole, member, {});

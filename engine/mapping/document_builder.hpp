@@ -57,6 +57,8 @@ private:
   /// For each nested part, how many were closed before it.
   std::vector<std::uint32_t> closing_order_;
   std::uint32_t closed_ = 0;
+  /// No token of the texts so far can have a higher position.
+  std::uint64_t position_bound_ = 0;
   std::map<std::string_view, std::string> stored_;
   std::set<std::string_view> ignored_;
 };

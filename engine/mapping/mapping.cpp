@@ -8,12 +8,17 @@
 #include "engine/base/json_writer.hpp"
 #include "engine/base/wildcard.hpp"
 #include "engine/mapping/compiled_mapping.hpp"
+#include "engine/mapping/parameters.hpp"
 
 namespace troupe {
 namespace {
 
-definition read_text(std::string_view json) {
-  return read_definition(json_document{json.empty() ? "{}" : json}.root());
+json_document parse_untyped(std::string_view json) {
+  json_document parsed{json.empty() ? "{}" : json};
+  if (parsed.root().size() == 1 && parsed.root().find(root_type) != nullptr)
+    throw error{errors::illegal_argument,
+                "Types cannot be provided: the mapping definition cannot be nested under a type"};
+  return parsed;
 }
 
 error parse_failure(const error& cause) {
@@ -21,36 +26,48 @@ error parse_failure(const error& cause) {
       cause);
 }
 
-/// Elasticsearch checks these once the mapping is parsed, and so reports them as they are.
-bool is_checked_after_parsing(const error& failure) {
-  return failure.reason().starts_with("Limit of ") || failure.reason().starts_with("Types cannot");
+/// Returns what `step` does, but reports its failure as one to parse the mapping.
+template <class Step>
+auto while_parsing(const Step& step) {
+  try {
+    return step();
+  } catch (const error& cause) {
+    throw parse_failure(cause);
+  }
+}
+
+std::shared_ptr<const mapping> compile(std::shared_ptr<const mapping_settings> index,
+                                       definition whole) {
+  return std::make_shared<mapping>(
+      std::make_unique<compiled_mapping>(std::move(index), std::move(whole)));
 }
 
 }  // namespace
 
 std::shared_ptr<const mapping> mapping::create(const settings& index_settings,
                                                std::string_view json) {
-  auto index = std::make_shared<const mapping_settings>(index_settings);
-  try {
-    return std::make_shared<mapping>(std::make_unique<compiled_mapping>(index, read_text(json)));
-  } catch (const error& failure) {
-    if (is_checked_after_parsing(failure))
-      throw;
-    throw parse_failure(failure);
-  }
+  const auto index = std::make_shared<const mapping_settings>(index_settings);
+  const json_document parsed = parse_untyped(json);
+  definition whole = while_parsing([&] { return read_definition(parsed.root()); });
+  index->check_limits(whole);
+  return while_parsing([&] { return compile(index, std::move(whole)); });
+}
+
+std::shared_ptr<const mapping> mapping::restore(const settings& index_settings,
+                                                std::string_view json) {
+  return compile(std::make_shared<const mapping_settings>(index_settings),
+                 read_definition(json_document{json}.root()));
 }
 
 std::shared_ptr<const mapping> mapping::merge(std::string_view update) const {
   definition merged = compiled_->defined;
   try {
-    merge_definition(merged, read_text(update), {});
+    merge_definition(merged, read_definition(parse_untyped(update).root()), {});
   } catch (const error& failure) {
-    if (failure.is(errors::parsing))
-      throw parse_failure(failure);
-    throw;
+    throw failure.is(errors::parsing) ? parse_failure(failure) : failure;
   }
-  return std::make_shared<mapping>(
-      std::make_unique<compiled_mapping>(compiled_->index, std::move(merged)));
+  compiled_->index->check_limits(merged);
+  return compile(compiled_->index, std::move(merged));
 }
 
 mapping::mapping(std::unique_ptr<const compiled_mapping> compiled)
@@ -101,7 +118,7 @@ bool mapping::source_enabled() const noexcept {
 }
 
 bool mapping::has_nested() const noexcept {
-  return compiled_->nested_count > 0;
+  return compiled_->has_nested;
 }
 
 std::size_t mapping::max_terms_count() const noexcept {

@@ -24,6 +24,10 @@ public:
   [[nodiscard]] static std::shared_ptr<const mapping> create(const settings& index_settings,
                                                              std::string_view json);
 
+  /// The same for an earlier mapping's `json()`, which may pass limits that were lowered since.
+  [[nodiscard]] static std::shared_ptr<const mapping> restore(const settings& index_settings,
+                                                              std::string_view json);
+
   /// This mapping with the body of a `PUT _mapping`, or a dynamic update, merged in. Throws a 400
   /// if the update is invalid or conflicts. Nothing changed if the two `json()` are equal.
   [[nodiscard]] std::shared_ptr<const mapping> merge(std::string_view update) const;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "engine/base/error.hpp"
+#include "engine/base/utf8.hpp"
 #include "engine/mapping/compiled_mapping.hpp"
 
 namespace troupe {
@@ -37,7 +38,44 @@ bm25_parameters read_similarity(std::string_view name, const settings& options) 
   return read;
 }
 
+class limit_check {
+public:
+  explicit limit_check(const mapping_settings& limits) noexcept : limits_(limits) {}
+
+  void visit_children(const definition& parent, std::string_view path, std::size_t depth) {
+    for (const auto& [name, child] : parent.children) {
+      if (child.is_metadata())
+        continue;
+      const std::string child_path = join_path(path, name);
+      if (++fields_ > limits_.max_fields)
+        throw error{errors::illegal_argument, "Limit of total fields [{}] has been exceeded",
+                    limits_.max_fields};
+      if (child.type == "nested" && ++nested_ > limits_.max_nested_fields)
+        throw error{errors::illegal_argument, "Limit of nested fields [{}] has been exceeded",
+                    limits_.max_nested_fields};
+      if (child.is_object() && depth >= limits_.max_depth)
+        throw error{errors::illegal_argument,
+                    "Limit of mapping depth [{}] has been exceeded due to object field [{}]",
+                    limits_.max_depth, child_path};
+      if (utf16_size(name) > limits_.max_name_length)
+        throw error{errors::illegal_argument,
+                    "Field name [{}] is longer than the limit of [{}] characters", name,
+                    limits_.max_name_length};
+      visit_children(child, child_path, depth + 1);
+    }
+  }
+
+private:
+  const mapping_settings& limits_;
+  std::size_t fields_ = 0;
+  std::size_t nested_ = 0;
+};
+
 }  // namespace
+
+void mapping_settings::check_limits(const definition& root) const {
+  limit_check{*this}.visit_children(root, {}, 1);
+}
 
 mapping_settings::mapping_settings(const settings& index_settings)
     : analysis(index_settings),

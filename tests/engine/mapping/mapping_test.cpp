@@ -104,6 +104,14 @@ BOOST_AUTO_TEST_CASE(invalid_mappings_are_refused) {
                "illegal_argument_exception");
 }
 
+BOOST_AUTO_TEST_CASE(a_lowered_limit_only_stops_growth) {
+  settings lowered;
+  lowered.set("index.mapping.total_fields.limit", "1");
+  const auto fields = mapping::restore(lowered, mapped(R"("a.b":{"type":"long"})")->json());
+  BOOST_TEST(fields->find("a.b") != nullptr);
+  BOOST_CHECK_THROW(static_cast<void>(fields->merge(properties(R"("c":{"type":"long"})"))), error);
+}
+
 BOOST_AUTO_TEST_CASE(settings_supply_analyzers_and_similarities) {
   const auto fields = mapped(R"("a":{"type":"text"},"b":{"type":"text","analyzer":"simple"})",
                              R"({"index.similarity.default":{"type":"BM25","k1":0.9,"b":0.4},
@@ -132,12 +140,13 @@ BOOST_AUTO_TEST_CASE(values_are_coerced_to_their_fields) {
 
 BOOST_AUTO_TEST_CASE(a_document_that_does_not_fit_is_refused) {
   const auto fields = mapped(R"("l":{"type":"long"},"f":{"type":"float"},"k":{"type":"keyword"},
+    "g":{"type":"text","position_increment_gap":2000000000},
     "t":{"type":"text","analyzer":"keyword"},"o":{"dynamic":"strict","properties":{"p":{"type":"object"}}})");
   const std::string immense = '"' + std::string(max_term_bytes + 1, 'x') + "\"}";
   for (const std::string& source : std::vector<std::string>{
            "[]", "{", R"({"l":"x"})", R"({"l":9223372036854775808})", R"({"l":true})",
-           R"({"f":1e39})", R"({"k":{}})", R"({"k.x":1})", R"({"o":1})", R"({"_id":"1"})",
-           R"({"":1})", R"({"a..b":1})", R"({"new":[1,"a"]})",
+           R"({"f":1e39})", R"({"g":["a","b","c","d"]})", R"({"k":{}})", R"({"k.x":1})",
+           R"({"o":1})", R"({"_id":"1"})", R"({"":1})", R"({"a..b":1})", R"({"new":[1,"a"]})",
            R"({")" + std::string(100'000, '.') + R"(":1})", R"({"k":)" + immense,
            R"({"t":)" + immense})
     BOOST_TEST(failure([&] { return parsed(*fields, source); }) == "document_parsing_exception",
