@@ -25,6 +25,8 @@ add_link_options(-Wl,--as-needed)
 
 # Scores equal Lucene's bit for bit only if the compiler fuses no multiplication with an addition.
 add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+# When it optimizes, GCC 12 sees overlapping copies in std::string that cannot happen (bug 105329).
+add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-Wno-restrict>)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=x86-64-v2) # Anything wider is dispatched at run time.
 endif()

@@ -22,3 +22,4 @@ target_link_libraries(troupe_test_harness PUBLIC troupe_test_support troupe_acto
 
 add_subdirectory(engine)
 add_subdirectory(actors)
+add_subdirectory(bench)
