@@ -41,11 +41,6 @@ const alias_group* cluster_state::find_alias(std::string_view name) const {
   return find_in(aliases_, &alias_group::name, name).get();
 }
 
-std::span<const std::uint32_t> cluster_state::unopened_shards(const index_state& index) const {
-  const auto found = unopened_shards_.find(index.uuid);
-  return found == unopened_shards_.end() ? std::span<const std::uint32_t>{} : found->second;
-}
-
 void cluster_state::set_globals(cluster_globals globals) {
   globals_ = std::make_shared<const cluster_globals>(std::move(globals));
 }
@@ -77,17 +72,8 @@ void cluster_state::remove(std::string_view uuid) {
   by_name_.erase(position_of(by_name_, &index_state::name, index->name));
   by_uuid_.erase(position_of(by_uuid_, &index_state::uuid, index->uuid));
   open_shard_copies_ -= index->open_shard_copies();
-  unopened_shards_.erase(index->uuid);
   for (const index_alias& alias : index->aliases)
     leave_alias(alias.name, index->name);
-}
-
-void cluster_state::set_unopened_shards(const std::string& uuid,
-                                        std::vector<std::uint32_t> shards) {
-  if (shards.empty())
-    unopened_shards_.erase(uuid);
-  else
-    unopened_shards_[uuid] = std::move(shards);
 }
 
 void cluster_state::join_alias(const std::string& alias, const std::string& index) {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,14 +51,11 @@ public:
 
   /// The primaries and replicas of all open indices.
   [[nodiscard]] std::uint64_t open_shard_copies() const noexcept { return open_shard_copies_; }
-  /// The shards of `index` that could not be opened.
-  [[nodiscard]] std::span<const std::uint32_t> unopened_shards(const index_state& index) const;
 
   void set_globals(cluster_globals globals);
   /// Adds an index, or replaces the one with its uuid.
   void put(const index_ptr& index);
   void remove(std::string_view uuid);
-  void set_unopened_shards(const std::string& uuid, std::vector<std::uint32_t> shards);
 
 private:
   void join_alias(const std::string& alias, const std::string& index);
@@ -70,7 +65,6 @@ private:
   std::vector<index_ptr> by_name_;
   std::vector<index_ptr> by_uuid_;
   std::vector<std::shared_ptr<const alias_group>> aliases_;
-  std::map<std::string, std::vector<std::uint32_t>> unopened_shards_;
   std::uint64_t open_shard_copies_ = 0;
 };
 

@@ -62,6 +62,18 @@ void check_routing(const index_state& index) {
                 index.name);
 }
 
+void check_active_shards(const index_state& index) {
+  constexpr std::string_view key = "index.write.wait_for_active_shards";
+  if (index.settings.text(key) == "all")
+    return;
+  const std::int64_t copies = std::int64_t{index.replicas} + 1;
+  if (const std::int64_t wanted = index.settings.integer(key, 1); wanted < 0 || wanted > copies)
+    throw error(
+        errors::illegal_argument,
+        "invalid [{}] of [{}]: it must be [all], or from 0 to the number of shard copies [{}]", key,
+        wanted, copies);
+}
+
 void check_shard_limit(const cluster_state& state, const index_state& index) {
   const index_ptr before = state.find_by_uuid(index.uuid);
   const std::uint64_t had = before ? before->open_shard_copies() : 0;
@@ -100,6 +112,7 @@ std::string auto_create_objection(const settings& values, std::string_view name)
 
 void put_checked(metadata_draft& draft, index_state index) {
   check_routing(index);
+  check_active_shards(index);
   check_shard_limit(draft.state(), index);
   draft.put(std::move(index));
 }

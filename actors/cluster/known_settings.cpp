@@ -35,6 +35,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.blocks.metadata", boolean, "false"},
 
     {"index.refresh_interval", duration, "1s"},
+    {"index.search.idle.after", duration, "30s"},
     {"index.gc_deletes", duration, "60s"},
     {"index.max_refresh_listeners", integer, "1000"},
     {"index.write.wait_for_active_shards", any, "1"},
@@ -42,9 +43,8 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.translog.sync_interval", duration, "5s"},
     {"index.translog.flush_threshold_size", bytes, "512mb"},
     {"index.merge.policy.segments_per_tier", real, "10.0", dynamic, 2},
-    {"index.merge.policy.max_merge_at_once", integer, "10", dynamic, 2},
     {"index.merge.policy.max_merged_segment", bytes, "5gb"},
-    {"index.merge.policy.floor_segment", bytes, "2mb"},
+    {"index.merge.policy.floor_segment", bytes, "256kb"},
     {"index.merge.policy.deletes_pct_allowed", real, "20.0", dynamic, 5, 50},
     {"index.merge.policy.expunge_deletes_allowed", real, "10.0", dynamic, 0, 100},
 
@@ -98,7 +98,6 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.routing.allocation.*", any},
     {"index.routing.rebalance.enable", any},
     {"index.allocation.max_retries", integer},
-    {"index.search.idle.after", duration},
     {"index.search.slowlog.*", any},
     {"index.indexing.slowlog.*", any},
     {"index.shard.check_on_startup", any, "", closed},

@@ -124,6 +124,7 @@ private:
 
   /// Takes what the keeper has committed to the host and to the readers of the state.
   void spread(bool is_first, const std::function<void(const outcome<done>&)>& finish) {
+    shards_started_ = true;
     const state_ptr known = published_.load();
     apply_index_changes request{{}, is_first};
     for (const std::string& uuid : keeper_.take_changed_uuids()) {
@@ -140,29 +141,20 @@ private:
           return is_open(change.before) && !is_open(change.after);
         }))
       publish();
-    ask_from(self_, host_, caf::infinite, request,
-             [this, changes = request.changes, finish](outcome<index_changes_applied> applied) {
+    ask_from(self_, host_, caf::infinite, std::move(request),
+             [this, finish](outcome<index_changes_applied> applied) {
                if (applied.ok())
-                 note_unopened(changes, applied.value().unopened);
+                 note_unopened(applied.value().unopened);
                publish();
                finish(applied.ok() ? outcome<done>{done{}} : applied.failure());
              });
   }
 
-  void note_unopened(const std::vector<index_change>& changes,
-                     const std::vector<unopened_shard>& unopened) {
-    std::map<std::string, std::vector<std::uint32_t>> by_index;
-    for (const index_change& change : changes) {
-      if (change.after && is_open(change.before) != is_open(change.after))
-        by_index.try_emplace(change.after->uuid);
-    }
-    for (const unopened_shard& shard : unopened) {
-      by_index[shard.index_uuid].push_back(shard.number);
+  void note_unopened(const std::vector<unopened_shard>& unopened) {
+    shards_started_ = unopened.empty();
+    for (const unopened_shard& shard : unopened)
       log_error(fmt::format("shard {} of index {} cannot be opened: {}", shard.number,
                             shard.index_uuid, shard.reason.reason()));
-    }
-    for (auto& [uuid, shards] : by_index)
-      keeper_.state().set_unopened_shards(uuid, std::move(shards));
   }
 
   void publish() {
@@ -179,13 +171,9 @@ private:
   change_answer describe_change() {
     message_builder<schema::MetadataChanged> answer;
     auto names = answer->initIndices(static_cast<unsigned>(meant_.size()));
-    answer->setShardsStarted(true);
-    for (unsigned i = 0; i < names.size(); ++i) {
+    for (unsigned i = 0; i < names.size(); ++i)
       names.set(i, meant_[i]);
-      const index_ptr index = keeper_.state().find(meant_[i]);
-      if (index && !keeper_.state().unopened_shards(*index).empty())
-        answer->setShardsStarted(false);
-    }
+    answer->setShardsStarted(shards_started_);
     return std::move(answer).finish();
   }
 
@@ -197,8 +185,11 @@ private:
   std::deque<job> tasks_;
   bool busy_ = false;
   bool stopping_ = false;
-  /// The indices that the change under way meant.
+
+  // Of the change under way.
   std::vector<std::string> meant_;
+  bool shards_started_ = true;
+
   std::map<std::uint64_t, waiter> waiters_;
   std::uint64_t last_waiter_ = 0;
 };

@@ -28,7 +28,7 @@ public:
   /// Makes the change durable, and returns the names of the indices that it meant.
   std::vector<std::string> apply(schema::MetadataChange::Reader request);
 
-  [[nodiscard]] cluster_state& state() noexcept { return state_; }
+  [[nodiscard]] const cluster_state& state() const noexcept { return state_; }
   /// The indices that have changed since the last call.
   [[nodiscard]] std::vector<std::string> take_changed_uuids();
 

@@ -4,6 +4,7 @@
 
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/metadata_rest.hpp"
+#include "actors/shard/shard_directory.hpp"
 #include "engine/base/units.hpp"
 
 namespace troupe {
@@ -19,11 +20,15 @@ struct shard_counts {
   std::int64_t unassigned_primaries = 0;
   std::int64_t replicas = 0;
 
-  void add(const cluster_state& state, const index_state& index) {
-    const auto unopened = static_cast<std::int64_t>(state.unopened_shards(index).size());
-    active += index.routing.shards - unopened;
-    unassigned_primaries += unopened;
-    replicas += std::int64_t{index.routing.shards} * index.replicas;
+  /// A closed index counts as well as it was left, as in Elasticsearch.
+  void add(const services& node, const index_state& index, std::uint32_t shard) {
+    ++(index.closed || node.shards.find(index.uuid, shard) ? active : unassigned_primaries);
+    replicas += index.replicas;
+  }
+
+  void add(const services& node, const index_state& index) {
+    for (std::uint32_t shard = 0; shard < index.routing.shards; ++shard)
+      add(node, index, shard);
   }
 
   [[nodiscard]] std::int64_t unassigned() const { return unassigned_primaries + replicas; }
@@ -87,14 +92,14 @@ public:
     std::ignore = in.boolean("wait_for_no_initializing_shards", false);
   }
 
-  [[nodiscard]] health measure(const cluster_state& state) const {
+  [[nodiscard]] health measure(const services& node, const cluster_state& state) const {
     auto resolved = attempt([&] { return resolve_indices(state, expression_, options_); });
     health result;
     result.lacks_index = !resolved.ok() && resolved.failure().is(errors::index_not_found);
     if (!result.lacks_index)
       result.indices = std::move(resolved.value());
     for (const resolved_index& each : result.indices)
-      result.counts.add(state, *each.index);
+      result.counts.add(node, *each.index);
     return result;
   }
 
@@ -112,38 +117,35 @@ private:
   std::optional<std::int64_t> active_shards_;
 };
 
-void write_shards(json_writer& out, const cluster_state& state, const index_state& index) {
-  const auto unopened = state.unopened_shards(index);
+void write_shards(json_writer& out, const services& node, const index_state& index) {
   out.key("shards").begin_object();
   for (std::uint32_t shard = 0; shard < index.routing.shards; ++shard) {
-    const bool runs = std::ranges::find(unopened, shard) == unopened.end();
-    const shard_counts counts{runs ? 1 : 0, runs ? 0 : 1, index.replicas};
+    shard_counts counts;
+    counts.add(node, index, shard);
     out.key(std::to_string(shard)).begin_object();
-    out.key("status").string(status_names[counts.status()]).key("primary_active").boolean(runs);
+    out.key("status").string(status_names[counts.status()]);
+    out.key("primary_active").boolean(counts.active != 0);
     counts.write(out);
     out.end_object();
   }
   out.end_object();
 }
 
-void write_index(json_writer& out, const cluster_state& state, const index_state& index,
+void write_index(json_writer& out, const services& node, const index_state& index,
                  bool with_shards) {
   shard_counts counts;
-  counts.add(state, index);
+  counts.add(node, index);
   out.key(index.name).begin_object().key("status").string(status_names[counts.status()]);
   out.key("number_of_shards").integer(index.routing.shards);
   out.key("number_of_replicas").integer(index.replicas);
   out.key("active_primary_shards").integer(counts.active);
   counts.write(out);
   if (with_shards)
-    write_shards(out, state, index);
+    write_shards(out, node, index);
   out.end_object();
 }
 
-void send_health(const services& node, const health_request& asked, const responder& out,
-                 bool timed_out) {
-  const state_ptr state = node.cluster.state();
-  const health now = asked.measure(*state);
+void send_health(const services& node, const health& now, const responder& out, bool timed_out) {
   const shard_counts& counts = now.counts;
   const std::int64_t copies = counts.active + counts.unassigned();
   std::string body;
@@ -164,11 +166,30 @@ void send_health(const services& node, const health_request& asked, const respon
   if (const auto level = out.asked().text("level", "cluster"); level != "cluster") {
     json.key("indices").begin_object();
     for (const resolved_index& each : now.indices)
-      write_index(json, *state, *each.index, level == "shards");
+      write_index(json, node, *each.index, level == "shards");
     json.end_object();
   }
   json.end_object();
   out.send(timed_out ? 408 : 200, std::move(body));
+}
+
+void answer_when_met(const services& node, const health_request& asked, const responder& out,
+                     std::chrono::steady_clock::time_point deadline) {
+  // A shard that recovers publishes no new state, so a wait also looks again this often.
+  constexpr std::chrono::nanoseconds longest_wait = std::chrono::seconds{1};
+  const health now = asked.measure(node, *node.cluster.state());
+  const std::chrono::nanoseconds left = deadline - node.context.now();
+  if (asked.is_met(now) || left.count() <= 0) {
+    send_health(node, now, out, !asked.is_met(now));
+    return;
+  }
+  node.cluster.await(
+      [&node, asked](const cluster_state& state) {
+        return asked.is_met(asked.measure(node, state));
+      },
+      std::min(left, longest_wait), or_fail(out, [&node, asked, out, deadline](bool /*met*/) {
+        answer_when_met(node, asked, out, deadline);
+      }));
 }
 
 void get_health(const services& node, const request& in, const responder& out) {
@@ -178,16 +199,7 @@ void get_health(const services& node, const request& in, const responder& out) {
                 "level parameter must be one of [cluster] or [indices] or [shards] but was [{}]",
                 level);
   const auto timeout = in.duration("timeout", std::chrono::seconds{30});
-  const health_request asked{in};
-  const auto is_met = [asked](const cluster_state& state) {
-    return asked.is_met(asked.measure(state));
-  };
-  if (is_met(*node.cluster.state()))
-    send_health(node, asked, out, false);
-  else
-    node.cluster.await(is_met, timeout, or_fail(out, [&node, asked, out](bool met) {
-                         send_health(node, asked, out, !met);
-                       }));
+  answer_when_met(node, health_request{in}, out, node.context.now() + timeout);
 }
 
 }  // namespace

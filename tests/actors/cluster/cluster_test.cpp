@@ -271,12 +271,12 @@ BOOST_AUTO_TEST_CASE(an_index_shows_only_while_its_shards_are_open_and_answers_w
   BOOST_TEST(deletion.result().ok());
 }
 
-BOOST_AUTO_TEST_CASE(a_shard_that_cannot_open_is_recorded) {
+BOOST_AUTO_TEST_CASE(an_index_whose_shard_cannot_open_exists_and_the_answer_says_so) {
   on_apply = [](const apply_index_changes& asked, const apply_reply& out) {
     out.deliver({{{asked.changes.at(0).after->uuid, 0, {errors::io, "no space"}}}});
   };
   BOOST_TEST(!begin("a", "", as_creation).result().value()->getShardsStarted());
-  BOOST_TEST(cluster->state()->unopened_shards(*index("a")).size() == 1U);
+  BOOST_TEST(index("a"));
 }
 
 BOOST_AUTO_TEST_CASE(a_change_touches_only_its_own_index_and_a_repeated_one_touches_nothing) {
@@ -322,7 +322,7 @@ BOOST_AUTO_TEST_CASE(settings_are_checked_for_name_type_range_and_when_they_may_
        {R"("nonsense":1)", R"("number_of_shards":0)", R"("number_of_shards":[1])",
         R"("hidden":"yes")", R"("refresh_interval":"5")", R"("translog.durability":"never")",
         R"("number_of_shards":2,"number_of_routing_shards":3)", R"("routing_partition_size":2)",
-        R"("auto_expand_replicas":"3-1")"})
+        R"("write.wait_for_active_shards":"3")", R"("auto_expand_replicas":"3-1")"})
     BOOST_TEST(create("a", R"({"settings":{)" + bad + "}}") == "illegal_argument_exception", bad);
   BOOST_TEST(create("a", R"({"settings":{"refresh_interval":"5s","codec":"default"}})") == "ok");
   BOOST_TEST(put_settings("a", R"({"codec":"best_compression"})") == "illegal_argument_exception");
