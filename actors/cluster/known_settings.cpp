@@ -106,7 +106,8 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.translog.generation_threshold_size", bytes},
     {"index.translog.retention.*", any},
     {"index.unassigned.node_left.delayed_timeout", duration},
-    {"index.version.upgraded", any, "", final},
+    {"index.creation_date_string", any, "", final},
+    {"index.version.*", any, "", final},
     {"index.warmer.enabled", boolean},
 });
 

@@ -5,6 +5,7 @@
 #include "actors/cluster/blocks.hpp"
 #include "actors/cluster/known_settings.hpp"
 #include "actors/cluster/names.hpp"
+#include "engine/base/date_format.hpp"
 #include "engine/base/wildcard.hpp"
 
 namespace troupe {
@@ -48,6 +49,14 @@ settings selected(const settings& values, const std::vector<std::string>& patter
   auto entries = values.entries();
   std::erase_if(entries, [&](const auto& entry) { return !is_selected(patterns, entry.first); });
   return settings{std::move(entries)};
+}
+
+/// What `human` adds.
+settings with_readable_values(settings values) {
+  values.set("index.creation_date_string",
+             date_format::standard().print(values.integer("index.creation_date", 0)));
+  values.set("index.version.created_string", node_identity{}.reported_version);
+  return values;
 }
 
 }  // namespace
@@ -113,7 +122,9 @@ void write_settings(json_writer& out, const settings& values, bool flat) {
 void write_index_settings(json_writer& out, const index_state& index, const request& in) {
   const bool flat = in.boolean("flat_settings", false);
   const auto names = in.list("name");
-  write_settings(out.key("settings"), selected(index.settings, names), flat);
+  const settings shown =
+      in.boolean("human", false) ? with_readable_values(index.settings) : index.settings;
+  write_settings(out.key("settings"), selected(shown, names), flat);
   if (in.boolean("include_defaults", false))
     write_settings(out.key("defaults"),
                    selected(default_settings(known_index_settings(), index.settings), names), flat);
