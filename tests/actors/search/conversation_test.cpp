@@ -368,6 +368,22 @@ BOOST_AUTO_TEST_CASE(a_timeout_gives_what_was_found_without_the_shard_that_is_la
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_shard_stops_ranking_at_the_deadline_and_its_hits_so_far_are_fetched) {
+  constexpr std::size_t enough_to_be_interrupted = 35'000;
+  simulation world{{.readers = nothing_inline}};
+  world.create_index({"w", R"({"properties":{"t":{"type":"text"}}})",
+                      std::vector<std::string>(enough_to_be_interrupted, R"({"t":"a"})")});
+  world.jobs(0).hold(job_kind::search);
+  const auto search = world.search(world.plan(
+      {"w"}, R"({"query":{"match":{"t":"a"}},"sort":{"_score":"asc"},"timeout":"1s"})"));
+  world.advance(1s);
+  world.jobs(0).release(job_kind::search);
+  world.run();
+  BOOST_TEST(search->result().timed_out);
+  BOOST_TEST(search->result().found.hits.size() == 10);
+  BOOST_TEST(world.pinned_views() == 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_view_whose_release_is_lost_is_unpinned_after_the_keep_alive) {
   simulation world;
   world.create_index(woods("w", 2));
