@@ -38,7 +38,8 @@ struct search_scope {
     /// A place in `indices`.
     std::uint32_t index;
     std::uint32_t number;
-    /// The places in `nodes` of those that hold a copy, in the order in which to try them.
+    /// The places in `nodes` of those that hold a copy, in the order in which to try them. At
+    /// least one.
     absl::InlinedVector<std::uint32_t, 4> copies;
   };
 

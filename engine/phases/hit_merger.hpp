@@ -21,7 +21,7 @@ struct hit_address {
   /// The hit's place in the shard's result.
   std::uint32_t rank;
 
-  auto operator<=>(const hit_address&) const = default;
+  auto operator<=>(const hit_address&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A hit's value for one sort key, in a form in which less is better. Integers and reals compare
@@ -32,7 +32,7 @@ struct sort_cell {
   /// A number's whole part. For a term, where its bytes are.
   std::int64_t fine;
 
-  auto operator<=>(const sort_cell&) const = default;
+  auto operator<=>(const sort_cell&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct total_hits {

@@ -18,7 +18,8 @@ const json_value* parse_if_any(capnp::Data::Reader text, json_document& into) {
 
 query make_query(const json_value* clause, std::string_view alias_filter, const mapping& fields,
                  const query_context& context) {
-  query wanted = clause ? parse_query(*clause, fields, context) : query{match_all_query{}};
+  query wanted =
+      clause != nullptr ? parse_query(*clause, fields, context) : query{match_all_query{}};
   if (alias_filter.empty())
     return wanted;
   bool_query narrowed;

@@ -27,8 +27,7 @@ void write_failures(json_writer& out, const std::vector<shard_failure>& failures
   out.begin_array();
   for (const shard_failure* failure : distinct(failures)) {
     out.begin_object().key("shard").integer(failure->shard).key("index").string(failure->index);
-    if (!failure->node.empty())
-      out.key("node").string(failure->node);
+    out.key("node").string(failure->node);
     write_error(out.key("reason"), failure->cause);
     out.end_object();
   }

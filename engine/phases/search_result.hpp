@@ -25,7 +25,6 @@ inline constexpr error_kind search_timeout{"search_timeout_exception", 429};
 struct shard_failure {
   std::string index;
   std::uint32_t shard;
-  /// Empty if no node had a copy to ask.
   std::string node;
   error cause;
 };

@@ -172,8 +172,9 @@ shard_search::fetched_hits shard_search::load(std::span<const std::uint32_t> ran
   fetched.json.reserve(ranks.size() * typical_hit_bytes);
   fetched.ends.reserve(ranks.size());
   for (const std::uint32_t rank : ranks) {
-    const std::string group =
-        order_.collapse ? group_as_json(*order_.collapse, ranked_.groups[rank]) : std::string{};
+    const std::string group = order_.collapse != nullptr
+                                  ? group_as_json(*order_.collapse, ranked_.groups[rank])
+                                  : std::string{};
     json_writer out{fetched.json};
     writer.write(out.begin_object(), ranked_.hits[rank].doc, ranked_.hits[rank].score,
                  {wanted_.collapse_field, group});

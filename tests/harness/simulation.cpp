@@ -250,7 +250,7 @@ std::string running_search::reply() const {
     return fmt::format("{}: {}", failure->type(), failure->reason());
   std::string json;
   json_writer out{json};
-  if (const auto* failed = std::get_if<phase_failure>(&answers[0])) {
+  if (const auto* failed = std::get_if<phase_failure>(&answers.front())) {
     write_phase_failure(out, *failed);
   } else {
     write_result(out.begin_object(), result(), search.request());

@@ -59,7 +59,7 @@ public:
 
   void create_index(const index_recipe& recipe);
   /// Adds a document to one shard's copies, without a refresh.
-  void write(std::string_view index, std::uint32_t shard, std::string_view id,
+  void write(std::string_view index, std::uint32_t number, std::string_view id,
              std::string_view source);
   [[nodiscard]] local_shard& shard(std::size_t node, std::string_view index, std::uint32_t number);
   /// Takes a copy out of its node's directory.

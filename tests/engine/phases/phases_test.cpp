@@ -223,7 +223,8 @@ BOOST_DATA_TEST_CASE(any_order_and_batch_size_give_the_page_of_one_big_sort, xra
   hit_merger merger{trial.request, 2 + trial.draw(8)};
   for (const std::uint32_t shard : trial.random_order())
     merger.add(shard, *trial.result_of(shard));
-  BOOST_TEST((std::move(merger).finish().winners == trial.expected_page()));
+  const merged_hits page = std::move(merger).finish();
+  BOOST_TEST((page.winners == trial.expected_page()));
 }
 
 BOOST_DATA_TEST_CASE(a_shard_that_is_not_needed_holds_no_winner, xrange(300), seed) {
@@ -237,7 +238,8 @@ BOOST_DATA_TEST_CASE(a_shard_that_is_not_needed_holds_no_winner, xrange(300), se
     if (merger.needs(merger.promise_of(*promise)))
       merger.add(shard, *trial.result_of(shard));
   }
-  BOOST_TEST((std::move(merger).finish().winners == trial.expected_page()));
+  const merged_hits page = std::move(merger).finish();
+  BOOST_TEST((page.winners == trial.expected_page()));
 }
 
 BOOST_AUTO_TEST_CASE(the_floor_is_the_last_score_of_a_full_window) {
@@ -252,7 +254,8 @@ BOOST_AUTO_TEST_CASE(the_floor_is_the_last_score_of_a_full_window) {
   BOOST_TEST((hit_merger{merger}.finish().total == total_hits{10, false}));
   merger.add(2, *scored({}, 1));
   BOOST_TEST(merger.left_to_count() == 0);
-  BOOST_TEST((std::move(merger).finish().total == total_hits{10, true}));
+  const merged_hits page = std::move(merger).finish();
+  BOOST_TEST((page.total == total_hits{10, true}));
 }
 
 BOOST_AUTO_TEST_CASE(results_are_reduced_in_batches) {
@@ -261,7 +264,8 @@ BOOST_AUTO_TEST_CASE(results_are_reduced_in_batches) {
     hit_merger merger{request, batch_size};
     for (std::uint32_t shard = 0; shard < 5; ++shard)
       merger.add(shard, *scored({1}, 1));
-    BOOST_TEST(std::move(merger).finish().reduce_phases == phases);
+    const merged_hits page = std::move(merger).finish();
+    BOOST_TEST(page.reduce_phases == phases);
   }
 }
 
