@@ -86,7 +86,7 @@ private:
       writes.push_back(std::move(write));
     }
     if (!writes.empty())
-      shard_->writer.replay(std::move(writes), record.getTimeMillis(), {owner, fields_});
+      shard_->writer.replay(std::move(writes), record.getTimeMillis(), owner, fields_);
   }
 
   static void finish(shard_parts& shard, completion& done, const error* failure) {

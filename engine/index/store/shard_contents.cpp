@@ -136,8 +136,7 @@ std::shared_ptr<const segment> shard_contents::make_segment(const write_buffer& 
   documents.reserve(buffer.writes().size());
   for (const buffered_write& write : buffer.writes())
     if (!write.is_delete() && !write.superseded)
-      documents.push_back(
-          {write.id.text, write.routing, write.stored().source, write.stamp, &write.parsed});
+      documents.push_back({write.id.text, write.routing, write.source, write.stamp, &write.parsed});
   if (documents.empty())
     return nullptr;
   const std::shared_ptr<const view> relatives = state()->published;

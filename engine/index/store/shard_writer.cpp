@@ -143,7 +143,7 @@ private:
     write_buffer& buffer = writer_.open_buffer();
     if (applied_.empty()) {
       buffer.keep(batch_.request.owner());
-      buffer.keep(batch_.config->fields);
+      buffer.keep_mapping(batch_.config->fields);
       state_ = writer_.contents_.state();  // The buffer may be new.
     }
     return buffer;
@@ -232,10 +232,11 @@ void shard_writer::restore(schema::CommitPoint::Reader commit, std::uint64_t log
 }
 
 void shard_writer::replay(std::vector<buffered_write> writes, std::int64_t time_millis,
-                          std::initializer_list<std::shared_ptr<const void>> owners) {
+                          const std::shared_ptr<const void>& owner,
+                          const std::shared_ptr<const mapping>& fields) {
   const std::lock_guard lock{mutex_};
-  for (const auto& owner : owners)
-    open_buffer().keep(owner);
+  open_buffer().keep(owner);
+  buffer_->keep_mapping(fields);
   for (buffered_write& write : writes)
     buffer(std::move(write), time_millis);
   settle(0);

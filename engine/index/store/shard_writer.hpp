@@ -29,9 +29,10 @@ public:
 
   /// Takes up from a commit. New writes will be logged from `log_generation` on.
   void restore(schema::CommitPoint::Reader commit, std::uint64_t log_generation);
-  /// Buffers writes that were ordered and logged before. They borrow from `owners`.
+  /// Buffers writes that were ordered and logged before. They borrow from `owner` and `fields`.
   void replay(std::vector<buffered_write> writes, std::int64_t time_millis,
-              std::initializer_list<std::shared_ptr<const void>> owners);
+              const std::shared_ptr<const void>& owner,
+              const std::shared_ptr<const mapping>& fields);
 
   /// Orders what remains of a parsed batch. Stops before an operation that needs a mapping update,
   /// and returns the source that it would write.

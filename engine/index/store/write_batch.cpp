@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "engine/index/store/source_merge.hpp"
@@ -25,6 +26,18 @@ bool carries_document(operation_reader operation) {
          operation.getKind() == schema::WriteKind::CREATE;
 }
 
+write_batch::parse_result parse_document(document_parser& parser, const mapping& fields,
+                                         operation_reader operation) {
+  try {
+    auto parsed = parser.parse(fields, document_of(operation, as_view(operation.getSource())));
+    if (auto* document = std::get_if<parsed_document>(&parsed))
+      return std::move(*document);
+    return write_batch::unmapped{};
+  } catch (const error& failure) {
+    return failure;
+  }
+}
+
 /// Grows a private copy of a mapping by one document after another.
 class mapping_plan {
 public:
@@ -37,9 +50,7 @@ public:
     if (needed == nullptr)
       return;
     std::shared_ptr<const mapping> grown = fields_->merge(needed->json);
-    if (std::holds_alternative<mapping_update>(parser_.parse(*grown, document)))
-      throw error{errors::internal, "document [{}] does not fit the mapping that it asked for",
-                  document.id};
+    std::ignore = parser_.parse(*grown, document);
     fields_ = std::move(grown);
     update_ = merge_sources(json_document{update_}.root(), json_document{needed->json}.root()).json;
   }
@@ -65,33 +76,23 @@ write_batch::write_batch(message<schema::WriteRequest> request)
 }
 
 void write_batch::parse(std::shared_ptr<const shard_config> latest, executor& jobs) {
-  const std::shared_ptr<const shard_config> earlier = std::exchange(config, std::move(latest));
-  if (earlier && earlier->fields == config->fields)
-    return;
+  config = std::move(latest);
   const std::size_t tasks = (items.size() - next + operations_per_task - 1) / operations_per_task;
   parallel_for(jobs, job_kind::write, tasks, [this](std::size_t task) {
     document_parser parser;
     const std::size_t begin = next + task * operations_per_task;
     for (std::size_t i = begin; i < std::min(begin + operations_per_task, items.size()); ++i) {
       const operation_reader operation = operations[static_cast<unsigned>(i)];
-      if (!carries_document(operation))
-        continue;
-      try {
-        auto parsed =
-            parser.parse(*config->fields, document_of(operation, as_view(operation.getSource())));
-        if (auto* document = std::get_if<parsed_document>(&parsed))
-          items[i].document = std::move(*document);
-        else
-          items[i].document = unmapped{};
-      } catch (const error& failure) {
-        items[i].document = failure;
-      }
+      if (carries_document(operation))
+        items[i].document = parse_document(parser, *config->fields, operation);
     }
   });
 }
 
 std::string write_batch::plan_mapping_update(std::string_view blocked_source,
                                              const shard_state& state) const {
+  if (mapping_refusal)
+    throw error{*mapping_refusal};
   mapping_plan plan{config->fields};
   plan.add(document_of(operations[next], blocked_source));
   absl::flat_hash_map<std::string_view, bool> will_exist{{items[next].id.text, true}};

@@ -19,17 +19,18 @@ namespace troupe {
 struct write_batch {
   /// The document has fields that the mapping lacks.
   struct unmapped {};
+  using parse_result = std::variant<parsed_document, unmapped, error>;
 
   struct item {
     hashed_id id;
     /// What parsing made of an index or a create. Other operations leave it empty.
-    std::variant<parsed_document, unmapped, error> document;
+    parse_result document;
   };
 
   explicit write_batch(message<schema::WriteRequest> request);
 
   [[nodiscard]] bool is_done() const noexcept { return next == items.size(); }
-  /// Parses the operations that remain, unless that was done with the mapping of `latest`.
+  /// Parses the operations that remain.
   void parse(std::shared_ptr<const shard_config> latest, executor& jobs);
   /// One mapping update for `blocked_source`, which the next operation would write, and for all
   /// that the later ones are likely to add. Throws if the next operation cannot be mapped.
@@ -45,6 +46,8 @@ struct write_batch {
   /// The newest write that those results depend on.
   std::int64_t last_seq_no = -1;
   std::shared_ptr<const shard_config> config;
+  /// Why the mapping cannot grow, once an update has been refused.
+  std::optional<error> mapping_refusal;
   message_builder<schema::WriteResponse> response;
   capnp::List<schema::WriteResult>::Builder results;
 };

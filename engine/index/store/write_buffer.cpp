@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t first_table_size = 16;
 /// A write's share of the tables, and of the request that it borrows from.
 constexpr std::size_t overhead_per_write = 160;
+constexpr std::size_t mapping_bytes_per_json_byte = 16;
 
 std::size_t memory_of(const buffered_write& write) noexcept {
   const parsed_document& parsed = write.parsed;
@@ -44,6 +45,14 @@ const buffered_write& write_buffer::add(buffered_write write) {
     place.hash = added.id.hash;
   place.write.store(&added, std::memory_order_release);
   return added;
+}
+
+void write_buffer::keep_mapping(const std::shared_ptr<const mapping>& fields) {
+  if (!owners_.insert(fields).second)
+    return;
+  // Only buffers keep an outdated mapping alive.
+  if (const mapping* outdated = std::exchange(newest_mapping_, fields.get()))
+    unsettled_bytes_ += outdated->json().size() * mapping_bytes_per_json_byte;
 }
 
 std::string_view write_buffer::keep(std::string bytes) {

@@ -14,6 +14,7 @@
 
 #include "engine/index/segment.hpp"
 #include "engine/index/store/buffer_budget.hpp"
+#include "engine/mapping/mapping.hpp"
 #include "engine/mapping/parsed_document.hpp"
 
 namespace troupe {
@@ -50,6 +51,7 @@ public:
   const buffered_write& add(buffered_write write);
   /// Keeps what writes will borrow.
   void keep(const std::shared_ptr<const void>& owner) { owners_.insert(owner); }
+  void keep_mapping(const std::shared_ptr<const mapping>& fields);
   [[nodiscard]] std::string_view keep(std::string bytes);
   /// Tells the budget about the writes added so far, and about `unused` bytes kept beside them.
   void settle(std::size_t unused = 0);
@@ -80,6 +82,7 @@ private:
   std::deque<table> tables_;
   std::atomic<table*> table_;
   absl::flat_hash_set<std::shared_ptr<const void>> owners_;
+  const mapping* newest_mapping_ = nullptr;
   std::deque<std::string> owned_bytes_;
   std::size_t source_bytes_ = 0;
   std::size_t unsettled_bytes_ = 0;

@@ -97,8 +97,6 @@ private:
 
   std::optional<std::string> plan_or_fail(std::string_view blocked_source) {
     try {
-      if (mapping_refusal_)
-        throw error{*mapping_refusal_};
       return batch_->plan_mapping_update(blocked_source, *shard_->contents.state());
     } catch (const error& failure) {
       ++shard_->counters[shard_stat::index_failures];
@@ -111,10 +109,10 @@ private:
   void update_mapping(std::string update) {
     shard_->environment.update_mapping(
         std::move(update), [self = shared_from_this()](const error* failure) {
-          if (self->shard_->config()->fields == self->batch_->config->fields)
-            self->mapping_refusal_ = failure != nullptr
-                                         ? *failure
-                                         : error{errors::internal, "the mapping was not updated"};
+          if (self->shard_->config()->fields->json() == self->batch_->config->fields->json())
+            self->batch_->mapping_refusal =
+                failure != nullptr ? *failure
+                                   : error{errors::internal, "the mapping was not updated"};
           self->submit();
         });
   }
@@ -141,7 +139,6 @@ private:
   shard_store::write_callback done_;
   /// Made in the first job, because the caller's thread should not pay for a large one.
   std::unique_ptr<write_batch> batch_;
-  std::optional<error> mapping_refusal_;
 };
 
 }  // namespace
