@@ -11,7 +11,7 @@ enum class index_access : std::uint8_t {
   read,            ///< Gets and searches.
   write,           ///< Writing and deleting documents.
   metadata_read,   ///< Reading settings, mappings, aliases and statistics.
-  metadata_write,  ///< Changing them; also refreshing, flushing and merging.
+  metadata_write,  ///< Changing them; also force-merging.
   remove,          ///< Deleting the index.
 };
 

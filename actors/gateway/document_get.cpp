@@ -66,6 +66,7 @@ document_get document_get::from_url(const request& in) {
   if (in.has("stored_fields"))
     get.stored_fields = in.list("stored_fields");
   get.source = source_parameters(in);
+  get.allowed_shards = preferred_shards(in.text("preference"));
   get.realtime = in.boolean("realtime", true);
   return get;
 }
@@ -108,6 +109,9 @@ routed_get::routed_get(const services& node, const cluster_state& state, documen
   const std::string_view routing = target.routing(asked_.routing);
   check_routing(*index_, id_, routing);
   number_ = index_->routing.shard_of(id_, routing);
+  if (asked_.allowed_shards && std::ranges::count(*asked_.allowed_shards, number_) == 0)
+    throw error{errors::illegal_argument, "[preference] leaves out shard [{}], which holds [{}]",
+                number_, id_};
   shard_ = node.shards.at(index_->uuid, number_);
   if (!asked_.stored_fields)
     return;

@@ -30,6 +30,7 @@ struct document_get {
   schema::VersionType version_type = schema::VersionType::INTERNAL;
   std::optional<std::vector<std::string>> stored_fields;
   std::optional<source_filter> source;
+  std::optional<std::vector<std::int64_t>> allowed_shards;
   bool realtime = true;
 };
 

@@ -14,9 +14,11 @@ using command_builder = message_builder<schema::ShardCommand>;
 
 void command_shards(const services& node, const request& in, const responder& out,
                     command_builder command) {
+  const auto access =
+      command->isForceMerge() ? std::optional{index_access::metadata_write} : std::nullopt;
   broadcast(
-      node.shards, shards_named_by(in, *node.cluster.state(), index_access::metadata_write),
-      std::move(command).finish(), or_fail(out, [out](const std::vector<shard_call>& calls) {
+      node.shards, shards_named_by(in, *node.cluster.state(), access), std::move(command).finish(),
+      or_fail(out, [out](const std::vector<shard_call>& calls) {
         std::string json;
         json_writer answer{json};
         write_shards_member(answer.begin_object(), calls);

@@ -7,14 +7,16 @@
 namespace troupe {
 
 std::vector<shard_call> shards_named_by(const request& in, const cluster_state& state,
-                                        index_access access) {
-  check_blocks(state, access);
+                                        std::optional<index_access> access) {
+  if (access)
+    check_blocks(state, *access);
   resolve_options defaults;
   defaults.forbid_closed = in.boolean("forbid_closed_indices", true);
   std::vector<shard_call> calls;
   for (const resolved_index& found :
        resolve_indices(state, in.text("index"), in.index_options(defaults))) {
-    check_blocks(state, *found.index, access);
+    if (access)
+      check_blocks(state, *found.index, *access);
     if (!found.index->closed)
       for (std::uint32_t number = 0; number < found.index->routing.shards; ++number)
         calls.push_back({found.index, number});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "actors/cluster/blocks.hpp"
@@ -12,9 +13,9 @@ namespace troupe {
 class json_writer;
 
 /// One call for each shard of the open indices that the request names, in order. Throws if
-/// one of them has a block against `access`.
+/// one of them has a block against `access`, if that is given.
 [[nodiscard]] std::vector<shard_call> shards_named_by(const request& in, const cluster_state& state,
-                                                      index_access access);
+                                                      std::optional<index_access> access);
 
 /// Writes the `_shards` member: how many copies there are, how many answered, and the failures.
 void write_shards_member(json_writer& out, const std::vector<shard_call>& calls);

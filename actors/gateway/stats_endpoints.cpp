@@ -77,6 +77,23 @@ constexpr std::array<std::string_view, 13> other_metrics{
     "query_cache",   "recovery",   "request_cache", "search",    "shard_stats",
     "sparse_vector", "suggest",    "warmer"};
 
+/// Names the metric that `typed` is one wrong, missing or added letter away from, if any.
+std::string suggestion_for(std::string_view typed) {
+  const auto is_near = [typed](std::string_view name) {
+    const auto same =
+        static_cast<std::size_t>(std::ranges::mismatch(typed, name).in1 - typed.begin());
+    const std::size_t rest =
+        std::max(std::max(typed.size(), name.size()) - same, std::size_t{1}) - 1;
+    return std::min(typed.size(), name.size()) >= same + rest &&
+           typed.ends_with(name.substr(name.size() - rest));
+  };
+  for (const auto names :
+       std::array<std::span<const std::string_view>, 2>{measured_metrics, other_metrics})
+    if (const auto found = std::ranges::find_if(names, is_near); found != names.end())
+      return fmt::format(" -> did you mean [{}]?", *found);
+  return {};
+}
+
 /// The sections that the request's metrics ask for.
 std::vector<std::string> sections_of(const request& in) {
   std::vector<std::string> metrics = in.list("metric");
@@ -93,8 +110,8 @@ std::vector<std::string> sections_of(const request& in) {
       throw error{errors::illegal_argument, "metric [{}] is not supported; these are: [{}]", metric,
                   fmt::join(measured_metrics, ", ")};
     if (std::ranges::find(measured_metrics, metric) == measured_metrics.end())
-      throw error{errors::illegal_argument, "request [{}] contains unrecognized metric: [{}]", path,
-                  metric};
+      throw error{errors::illegal_argument, "request [{}] contains unrecognized metric: [{}]{}",
+                  path, metric, suggestion_for(metric)};
     if (metric == "merge")
       metric = "merges";
   }

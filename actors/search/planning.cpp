@@ -3,35 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "actors/cluster/blocks.hpp"
-#include "engine/base/split.hpp"
-#include "engine/base/units.hpp"
 
 namespace troupe {
 namespace {
-
-using namespace std::string_view_literals;
-
-/// The shard numbers that a `preference` limits the search to, if it does. The rest of it chooses
-/// among a shard's copies, and there is one.
-std::optional<std::vector<std::int64_t>> preferred_shards(std::string_view preference) {
-  std::optional<std::vector<std::int64_t>> numbers;
-  if (preference.starts_with("_shards:")) {
-    take_until(':', preference);
-    numbers.emplace();
-    for (std::string_view list = take_until('|', preference); !list.empty();)
-      numbers->push_back(parse_integer(take_until(',', list), "preference"));
-  }
-  constexpr std::array known{"_local"sv,   "_only_local"sv,    "_prefer_nodes"sv, "_only_nodes"sv,
-                             "_primary"sv, "_primary_first"sv, "_replica_first"sv};
-  const std::string_view kind = take_until(':', preference);
-  if (kind.starts_with('_') && std::ranges::find(known, kind) == known.end())
-    throw error{errors::illegal_argument, "no Preference for [{}]", kind};
-  return numbers;
-}
 
 std::string any_of(const std::vector<std::string_view>& filters) {
   if (filters.size() > 1)
