@@ -8,6 +8,8 @@ troupe_tests(mapping_tests mapping troupe_engine_mapping)
 
 troupe_tests(index_tests index troupe_engine_index)
 
+troupe_tests(store_tests store troupe_engine_index)
+
 troupe_tests(query_tests query troupe_engine_query)
 
 troupe_tests(search_tests search troupe_engine_search)

@@ -36,7 +36,7 @@ public:
   [[nodiscard]] bool has_power() const;
   /// Lets `count` more calls through, and fails only the next. A failed append writes a part.
   void fail_after(std::uint64_t count);
-  /// Makes syncs of the files and directories that `which` accepts do nothing.
+  /// Makes syncs of the files and directories that `which` accepts do nothing. It may call back.
   void ignore_syncs(path_filter which);
 
   /// Comes back from a power cut with only what was synced. Open files are dead.
@@ -62,7 +62,7 @@ private:
   [[nodiscard]] node& directory_of(const std::string& path) const;
   void sync(node& target, const std::string& path) const;
 
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;
   std::shared_ptr<node> root_;
   std::uint64_t calls_ = 0;
   std::uint64_t boots_ = 0;

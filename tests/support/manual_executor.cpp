@@ -32,9 +32,4 @@ std::size_t manual_executor::run_all() {
   return ran;
 }
 
-void manual_executor::drop_all() {
-  while (!queue_.empty())  // Destroying a job may submit another.
-    std::exchange(queue_, {}).clear();
-}
-
 }  // namespace troupe

@@ -26,8 +26,6 @@ public:
   bool run_one();
   /// Runs jobs, and those that they submit, until none can run. Returns how many ran.
   std::size_t run_all();
-  /// Forgets the queued jobs, as a process that dies does.
-  void drop_all();
 
   /// Keeps the jobs of a kind in the queue until it is released.
   void hold(job_kind kind) { held_.insert(kind); }
