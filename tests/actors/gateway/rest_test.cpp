@@ -84,7 +84,8 @@ BOOST_AUTO_TEST_CASE(a_bad_request_is_refused_before_anything_is_done) {
     BOOST_TEST(call("PUT", target).status == 400, target);
   http_request form = make("PUT", "/a", "{}");
   form.content_type = "application/x-www-form-urlencoded";
-  BOOST_TEST(call(std::move(form)).status == 406);
+  const http_response refused = call(std::move(form));
+  BOOST_TEST(refused.status == 406);
   BOOST_TEST(call("GET", "/_all").body == "{}");
 }
 
@@ -105,7 +106,8 @@ BOOST_AUTO_TEST_CASE(a_body_may_come_packed_under_a_vendor_type_or_in_the_url) {
   packed.content_type = "application/vnd.elasticsearch+json; compatible-with=9";
   packed.content_encoding = "deflate";
   packed.opaque_id = "mine";
-  BOOST_TEST(contains(call(std::move(packed)).headers, "X-Opaque-Id: mine\r\n"));
+  const http_response created = call(std::move(packed));
+  BOOST_TEST(contains(created.headers, "X-Opaque-Id: mine\r\n"));
   call("PUT",
        R"(/a/_settings?source={"number_of_replicas":3}&source_content_type=application/json)");
   BOOST_TEST(call("GET", "/a/_settings/index.number_of_*").body ==
