@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <chrono>
 #include <deque>
 #include <memory>
 #include <thread>
@@ -57,12 +58,13 @@ public:
   }
 
   void run_woken() {
-    if (std::exchange(running_actors_, true))
+    if (woken_.empty() || std::exchange(running_actors_, true))
       return;
-    for (std::size_t turn = 0; !woken_.empty(); ++turn) {
+    const auto turn_ends = std::chrono::steady_clock::now() + actors_turn;
+    while (!woken_.empty()) {
       caf::resumable* const actor = woken_.front();
       woken_.pop_front();
-      if (turn >= actors_per_turn ||
+      if (std::chrono::steady_clock::now() > turn_ends ||
           actor->resume(this, messages_per_actor) == caf::resumable::resume_later)
         run_after_sockets(actor);
       else
@@ -73,7 +75,7 @@ public:
 
 private:
   // How much actors may do before the sockets get their turn.
-  static constexpr std::size_t actors_per_turn = 256;
+  static constexpr std::chrono::milliseconds actors_turn{1};
   static constexpr std::size_t messages_per_actor = 64;
 
   void run_after_sockets(caf::resumable* actor) {
