@@ -218,8 +218,8 @@ BOOST_AUTO_TEST_CASE(closing_keeps_an_indexs_documents_and_deleting_removes_its_
 }
 
 BOOST_AUTO_TEST_CASE(stats_follow_merges_and_keep_to_the_metrics_asked_for) {
-  for (const std::string id : {"1", "2", "1"})
-    call("PUT", "/t/_doc/" + id + "?refresh", "{}");
+  for (const char* id : {"1", "2", "1"})
+    call("PUT", fmt::format("/t/_doc/{}?refresh", id), "{}");
   BOOST_TEST(stat("segments", "count") == 2);
   BOOST_TEST(call("POST", "/t/_forcemerge?max_num_segments=1").body ==
              R"({"_shards":{"total":2,"successful":1,"failed":0}})");

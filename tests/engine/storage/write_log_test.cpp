@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(opening_a_commit_removes_what_it_does_not_need) {
   commit->setLogGeneration(2);
   commit->initSegments(1)[0].setName("4.segment");
   write_commit(storage, "/shard", commit->asReader());
-  for (const std::string name : {"1.log", "2.log", "3.segment", "4.segment", "commit.tmp"})
+  for (const std::string& name : texts{"1.log", "2.log", "3.segment", "4.segment", "commit.tmp"})
     storage.create("/shard/" + name)->append("bytes");
   BOOST_TEST(open_commit(storage, "/shard")->getLogGeneration() == 2U);
   BOOST_TEST(storage.list("/shard") == (texts{"2.log", "4.segment", "commit"}));

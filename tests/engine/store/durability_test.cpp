@@ -9,7 +9,6 @@
 namespace troupe {
 namespace {
 
-using enum schema::WriteKind;
 using schema::WriteOutcome;
 
 constexpr std::string_view eager_settings =
@@ -296,7 +295,8 @@ BOOST_AUTO_TEST_CASE(no_power_cut_loses_an_acknowledged_write) {
 }
 
 BOOST_AUTO_TEST_CASE(the_power_cuts_notice_each_kind_of_sync_that_is_left_out) {
-  for (const std::string suffix : {".log", ".segment", "commit.tmp", "/shard", "/data"}) {
+  for (const std::string& suffix :
+       std::vector<std::string>{".log", ".segment", "commit.tmp", "/shard", "/data"}) {
     const auto ignored = [&](const std::string& path) { return path.ends_with(suffix); };
     BOOST_TEST(first_loss(0, false, ignored).has_value(), "without syncs of " << suffix);
   }
@@ -359,7 +359,7 @@ BOOST_AUTO_TEST_CASE(no_single_failed_call_loses_an_acknowledged_write) {
 }
 
 BOOST_AUTO_TEST_CASE(each_damaged_file_is_named) {
-  for (const std::string name : {"commit", "0.segment", "1.log"}) {
+  for (const std::string& name : std::vector<std::string>{"commit", "0.segment", "1.log"}) {
     test_shard shard;
     shard.open();
     shard.write({{INDEX, "a", "{}"}});

@@ -9,7 +9,6 @@ namespace troupe {
 namespace {
 
 using namespace std::chrono_literals;
-using enum schema::WriteKind;
 using schema::RefreshPolicy;
 using schema::VersionType;
 using texts = std::vector<std::string>;

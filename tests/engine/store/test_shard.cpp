@@ -61,7 +61,7 @@ void test_shard::crash() {
 }
 
 void test_shard::submit(const std::vector<test_write>& writes, shard_store::write_callback done,
-                        schema::RefreshPolicy refresh) {
+                        schema::RefreshPolicy refresh) const {
   message_builder<schema::WriteRequest> request;
   request->setRefresh(refresh);
   auto operations = request->initOperations(static_cast<unsigned>(writes.size()));

@@ -16,6 +16,11 @@
 
 namespace troupe {
 
+inline constexpr auto INDEX = schema::WriteKind::INDEX;
+inline constexpr auto CREATE = schema::WriteKind::CREATE;
+inline constexpr auto UPDATE = schema::WriteKind::UPDATE;
+inline constexpr auto DELETE = schema::WriteKind::DELETE;
+
 struct test_write {
   schema::WriteKind kind;
   std::string id;
@@ -42,7 +47,7 @@ struct test_shard {
   void crash();
 
   void submit(const std::vector<test_write>& writes, shard_store::write_callback done,
-              schema::RefreshPolicy refresh = schema::RefreshPolicy::NONE);
+              schema::RefreshPolicy refresh = schema::RefreshPolicy::NONE) const;
   /// These run jobs until they are answered, and no longer.
   message<schema::WriteResponse> write(const std::vector<test_write>& writes);
   void await(absl::FunctionRef<void(completion)> start);
