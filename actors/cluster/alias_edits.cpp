@@ -4,6 +4,7 @@
 #include <map>
 
 #include "actors/cluster/blocks.hpp"
+#include "actors/cluster/dated_names.hpp"
 #include "actors/cluster/metadata_draft.hpp"
 #include "actors/cluster/names.hpp"
 #include "engine/base/json_writer.hpp"
@@ -221,6 +222,7 @@ void add_aliases(metadata_draft& draft, std::string_view index_name, const json_
   for (const json_value& description : aliases) {
     index_alias alias;
     alias.name = description.key();
+    resolve_dated_names(alias.name, draft.context());
     for (const json_value& member : description.as_object()) {
       if (!member.is(json_kind::null) && !read_alias_member(member, alias))
         throw error(errors::illegal_argument, "Unknown field [{}] in alias [{}]", member.key(),
@@ -232,7 +234,11 @@ void add_aliases(metadata_draft& draft, std::string_view index_name, const json_
 }
 
 void update_aliases(metadata_draft& draft, const json_value& body) {
-  const auto actions = read_actions(body);
+  auto actions = read_actions(body);
+  for (alias_action& action : actions)
+    for (auto* names : {&action.indices, &action.aliases})
+      for (std::string& name : *names)
+        resolve_dated_names(name, draft.context());
   bool acted = false;
   // Indices go first, so that an alias can take the name of one.
   for (const alias_action& action : actions) {

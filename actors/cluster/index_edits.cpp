@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "actors/cluster/blocks.hpp"
+#include "actors/cluster/dated_names.hpp"
 #include "actors/cluster/metadata_draft.hpp"
 #include "actors/cluster/names.hpp"
 #include "engine/base/wildcard.hpp"
@@ -23,7 +24,8 @@ void check_name_is_free(const cluster_state& state, std::string_view name) {
     throw invalid_index_name(name, "already exists as alias");
 }
 
-settings initial_settings(const index_state& index, const settings& chosen, std::int64_t now) {
+settings initial_settings(const index_state& index, std::string_view provided_name,
+                          const settings& chosen, std::int64_t now) {
   settings values{{{"index.number_of_shards", "1"},
                    {"index.number_of_replicas", "1"},
                    {"index.creation_date", std::to_string(now)}}};
@@ -33,7 +35,7 @@ settings initial_settings(const index_state& index, const settings& chosen, std:
   }
   // A definition that was copied from another index may bring its own values for these.
   values.set("index.uuid", index.uuid);
-  values.set("index.provided_name", index.name);
+  values.set("index.provided_name", std::string{provided_name});
   values.set("index.version.created", std::string{created_version});
   expand_replicas(values);
   return values;
@@ -117,7 +119,8 @@ void put_checked(metadata_draft& draft, index_state index) {
   draft.put(std::move(index));
 }
 
-void create_index(metadata_draft& draft, std::string_view name, const json_value& body) {
+std::string create_index(metadata_draft& draft, std::string_view provided_name,
+                         const json_value& body) {
   check_blocks(draft.state(), index_access::metadata_write);
   for (const json_value& member : body) {
     if (member.key() != "settings" && member.key() != "mappings" && member.key() != "aliases")
@@ -125,6 +128,8 @@ void create_index(metadata_draft& draft, std::string_view name, const json_value
     if (!member.is(json_kind::object))
       throw error(errors::parse, "key [{}] must be an object", member.key());
   }
+  std::string name{provided_name};
+  resolve_dated_names(name, draft.context());
   check_name_is_free(draft.state(), name);
   const json_value* const chosen = body.find("settings");
   const json_value* const mappings = body.find("mappings");
@@ -132,14 +137,15 @@ void create_index(metadata_draft& draft, std::string_view name, const json_value
   index_state index;
   index.uuid = draft.context().random_uuid();
   index.name = name;
-  index.adopt_settings(
-      initial_settings(index, chosen != nullptr ? read_index_settings(*chosen) : settings{},
-                       draft.context().wall_millis()));
+  index.adopt_settings(initial_settings(
+      index, provided_name, chosen != nullptr ? read_index_settings(*chosen) : settings{},
+      draft.context().wall_millis()));
   index.mapping = mapping::create(index.settings, mappings != nullptr ? mappings->raw() : "");
   index.primary_terms.assign(index.routing.shards, 1);
   put_checked(draft, std::move(index));
   if (const json_value* const aliases = body.find("aliases"))
     add_aliases(draft, name, *aliases);
+  return name;
 }
 
 void auto_create_index(metadata_draft& draft, std::string_view name) {

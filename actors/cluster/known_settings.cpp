@@ -82,6 +82,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.default_pipeline", choice, "_none"},
     {"index.final_pipeline", choice, "_none"},
     {"index.mode", choice, "standard", final},
+    {"index.soft_deletes.enabled", choice, "true", final},
     {"index.knn", choice, "false", closed},
     {"index.query.parse.allow_unmapped_fields", choice, "true", closed},
 
@@ -123,13 +124,15 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"search.default_allow_partial_results", boolean},
     {"search.default_search_timeout", duration, "-1"},
 
+    // Only the value that asks for nothing.
+    {"search.allow_expensive_queries", choice, "true"},
+
     // These concern what one node does not do, or requests that are refused in any case.
     {"cluster.routing.allocation.enable", choice, "all primaries new_primaries none"},
     {"cluster.routing.rebalance.enable", choice, "all primaries replicas none"},
     {"cluster.routing.allocation.*", any},
     {"cluster.info.update.interval", duration},
     {"indices.recovery.max_bytes_per_sec", bytes, "40mb"},
-    {"search.allow_expensive_queries", boolean, "true"},
     {"search.default_keep_alive", duration, "5m"},
     {"search.max_keep_alive", duration, "24h"},
     {"search.max_buckets", integer, "65536"},

@@ -46,7 +46,9 @@ private:
 // The edits. Each throws Elasticsearch's error for a request that it refuses.
 
 // In index_edits.cpp.
-void create_index(metadata_draft& draft, std::string_view name, const json_value& body);
+/// Returns the name, in which any date math is resolved.
+std::string create_index(metadata_draft& draft, std::string_view provided_name,
+                         const json_value& body);
 void auto_create_index(metadata_draft& draft, std::string_view name);
 void delete_index(metadata_draft& draft, const index_state& index);
 void set_closed(metadata_draft& draft, const index_state& index, bool closed);

@@ -84,8 +84,7 @@ std::vector<std::string> edit(metadata_draft& draft, change::Reader request) {
   const json_value& body = document.root().as_object();
   switch (request.which()) {
     case change::CREATE_INDEX:
-      create_index(draft, target, body);
-      return {target};
+      return {create_index(draft, target, body)};
     case change::AUTO_CREATE_INDEX:
       auto_create_index(draft, target);
       return {};

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "actors/cluster/blocks.hpp"
+#include "actors/cluster/dated_names.hpp"
 #include "actors/gateway/document_support.hpp"
 #include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
@@ -14,6 +15,7 @@ namespace troupe {
 namespace {
 
 constexpr error_kind resource_not_found{"resource_not_found_exception", 404};
+constexpr std::size_t max_multi_gets = 100'000;
 
 void read_member(const json_value& member, document_get& get) {
   const std::string_view key = member.key();
@@ -90,6 +92,8 @@ std::vector<document_get> parse_multi_get(const json_value& body, const document
     if (list.key() != "docs" && list.key() != "ids")
       throw error{errors::parsing, "unknown key [{}] for a START_ARRAY, expected [docs] or [ids]",
                   list.key()};
+    if (gets.size() + list.size() > max_multi_gets)
+      throw error{errors::illegal_argument, "an mget takes at most [{}] documents", max_multi_gets};
     for (const json_value& element : list) {
       read_element(element, gets.emplace_back(defaults));
       gets.back().validate(problems);
@@ -103,7 +107,9 @@ std::vector<document_get> parse_multi_get(const json_value& body, const document
 
 routed_get::routed_get(const services& node, const cluster_state& state, document_get asked)
     : asked_(std::move(asked)), id_(std::move(asked_.id).value_or("")) {
-  const document_target target = resolve_for_read(state, asked_.index.value_or(""));
+  std::string name = std::move(asked_.index).value_or("");
+  resolve_dated_names(name, node.context);
+  const document_target target = resolve_for_read(state, name);
   index_ = target.index;
   check_blocks(state, *index_, index_access::read);
   const std::string_view routing = target.routing(asked_.routing);

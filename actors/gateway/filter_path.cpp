@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "actors/cluster/names.hpp"
@@ -27,6 +28,10 @@ path split_path(std::string_view text) {
     else
       names.emplace_back();
   }
+  const auto says_no_more = [](const std::string& left, const std::string& right) {
+    return left == "**" && right == "**";
+  };
+  names.erase(std::unique(names.begin(), names.end(), says_no_more), names.end());
   return names;
 }
 
@@ -47,8 +52,7 @@ public:
     progress in_parts = *this;
     for (const std::string_view part : split_list(name, '.'))
       in_parts = in_parts.step(part);
-    for (const path_rest rest : in_parts.rests_)
-      whole.add(rest);
+    whole.rests_.insert(whole.rests_.end(), in_parts.rests_.begin(), in_parts.rests_.end());
     return whole;
   }
 
@@ -57,18 +61,16 @@ private:
     progress next;
     for (path_rest rest : rests_) {
       for (; !rest.empty() && rest.front() == "**"; rest = rest.subspan(1))
-        next.add(rest);
+        next.rests_.push_back(rest);
       if (rest.empty())
-        next.add(rest);
+        next.rests_.push_back(rest);
       else if (matches_wildcard(rest.front(), name))
-        next.add(rest.subspan(1));
+        next.rests_.push_back(rest.subspan(1));
     }
+    const auto place = [](path_rest rest) { return std::pair{rest.size(), rest.data()}; };
+    std::ranges::sort(next.rests_, {}, place);
+    next.rests_.erase(std::ranges::unique(next.rests_, {}, place).begin(), next.rests_.end());
     return next;
-  }
-
-  void add(path_rest rest) {
-    if (std::ranges::find(rests_, rest.data(), &path_rest::data) == rests_.end())
-      rests_.push_back(rest);
   }
 
   std::vector<path_rest> rests_;

@@ -9,6 +9,7 @@
 #include "actors/gateway/document_get.hpp"
 #include "actors/gateway/document_support.hpp"
 #include "actors/gateway/endpoints.hpp"
+#include "actors/gateway/node_selectors.hpp"
 #include "actors/jobs/write_parser.hpp"
 #include "actors/shard/local_shard.hpp"
 #include "engine/base/json_writer.hpp"
@@ -19,6 +20,7 @@ namespace {
 
 constexpr std::size_t max_inline_gets = 100;
 constexpr std::size_t max_inline_body_bytes = std::size_t{16} << 10;
+constexpr std::size_t max_answer_bytes = std::size_t{512} << 20;
 
 /// Calls `answer` in a job once the shards have been refreshed. One that cannot be has stopped, and
 /// reading it will say why.
@@ -38,6 +40,7 @@ void get_one(const services& node, const request& in, const responder& out, docu
   validation problems;
   asked.validate(problems);
   problems.check();
+  check_preferred_nodes(node, in.text("preference"));
   const routed_get get{node, *node.cluster.state(), std::move(asked)};
   if (get.needs_refresh(in.boolean("refresh", false)))
     refresh_then(node, out, {get.shard()}, [get, out, answer] { answer(get, out); });
@@ -74,6 +77,10 @@ std::string multi_get_answer(std::vector<multi_get_item>& items) {
   std::string json = R"({"docs":[)";
   for (multi_get_item& item : items) {
     const std::size_t start = json.size();
+    if (start > max_answer_bytes)
+      throw error{errors::illegal_argument,
+                  "the answer to an mget may take at most [{}] bytes; ask for fewer documents",
+                  max_answer_bytes};
     if (const auto read = attempt([&] { item.get.value().write(json); }); !read.ok()) {
       json.resize(start);
       json_writer out{json};
@@ -90,6 +97,7 @@ std::string multi_get_answer(std::vector<multi_get_item>& items) {
 
 void route_multi_get(const services& node, const request& in, const responder& out) {
   std::ignore = in.required_body();
+  check_preferred_nodes(node, in.text("preference"));
   const bool refresh = in.boolean("refresh", false);
   const state_ptr state = node.cluster.state();
   const auto items = std::make_shared<std::vector<multi_get_item>>();

@@ -37,6 +37,7 @@ void refuse_body(const request& in) {
 
 void create_index(const services& node, const request& in, const responder& out) {
   change_builder change = change_from(in);
+  change->setTarget(std::string{in.text("provided_name")});
   change->setCreateIndex();
   acknowledge(node, std::move(change), out,
               [shards = active_shards_describer(node, in)](json_writer& json, changed result) {
@@ -111,7 +112,8 @@ void add_block(const services& node, const request& in, const responder& out) {
 }  // namespace
 
 void add_index_routes(router& routes) {
-  routes.add("PUT", "/{index}", create_index, {timeout_parameters, "wait_for_active_shards"});
+  routes.add("PUT", "/{provided_name}", create_index,
+             {timeout_parameters, "wait_for_active_shards"});
   routes.add("GET HEAD", "/{index}", get_index,
              {index_option_parameters, timeout_parameters,
               "local flat_settings include_defaults features"});

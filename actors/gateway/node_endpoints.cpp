@@ -5,14 +5,13 @@
 
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/metadata_rest.hpp"
+#include "actors/gateway/node_selectors.hpp"
 #include "actors/gateway/rest_api.hpp"
-#include "engine/base/wildcard.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr std::array<std::string_view, 4> node_metrics{"http", "os", "process", "settings"};
-constexpr std::string_view host = "127.0.0.1";
 
 void get_root(const services& node, const request& /*in*/, const responder& out) {
   std::string body;
@@ -36,17 +35,11 @@ bool is_metric(std::string_view name) {
   return std::ranges::find(node_metrics, name) != node_metrics.end();
 }
 
-bool selects_node(std::string_view selector, std::string_view id, std::string_view name) {
-  return selector == "_all" || selector == "_local" || selector == "_master" ||
-         selector.ends_with(":true") || selector == id || matches_wildcard(selector, name) ||
-         matches_wildcard(selector, host);
-}
-
 void write_node(json_writer& out, const services& node, const std::vector<std::string>& metrics,
                 bool flat_settings) {
   const node_identity& identity = node.identity;
   out.begin_object().key("name").string(identity.name);
-  out.key("host").string(host).key("ip").string(host);
+  out.key("host").string(node_host).key("ip").string(node_host);
   out.key("version").string(identity.reported_version).key("build_flavor").string("default");
   out.key("roles").raw(R"(["data","master"])").key("attributes").raw("{}");
   if (is_selected(metrics, "settings"))
@@ -84,10 +77,7 @@ void get_nodes(const services& node, const request& in, const responder& out) {
       throw error(errors::illegal_argument, "[_nodes/{}] is not supported", other_api);
   }
   const std::string id = node.cluster.state()->globals().node_id;
-  const bool selected =
-      selectors.empty() || std::ranges::any_of(selectors, [&](std::string_view selector) {
-        return selects_node(selector, id, node.identity.name);
-      });
+  const bool selected = selectors.empty() || selects_node(node, in.text("nodes"));
   std::string body;
   json_writer json{body};
   json.begin_object().key("_nodes").begin_object().key("total").integer(selected ? 1 : 0);

@@ -134,6 +134,9 @@ request_reader::~request_reader() = default;
 std::size_t request_reader::read(std::string_view bytes) {
   parser& current = *state_->current;
   std::string_view rest = bytes;
+  if (current.parsed.method
+          .empty())  // Some clients end a body with a line break that they do not count.
+    rest.remove_prefix(std::min(rest.find_first_not_of("\r\n"), rest.size()));
   while (!rest.empty() && !has_request()) {
     if (const std::span<char> gap = body_gap(); !gap.empty()) {
       const std::size_t copied = rest.copy(gap.data(), gap.size());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actors/cluster/dated_names.hpp"
 #include "actors/gateway/content.hpp"
 #include "actors/gateway/exchange.hpp"
 #include "actors/gateway/url.hpp"
@@ -23,9 +24,12 @@ void check_parameters(const url& target, const router::route& route) {
                 target.path, unknown.size() > 1 ? "s" : "", fmt::join(unknown, "], ["));
 }
 
-void add_path_parts(url& target, const router::route& route) {
+void add_path_parts(url& target, const router::route& route, const node_context& context) {
   for (std::size_t i = 0; i < route.segments.size(); ++i) {
-    if (const std::string_view name = route.segments[i]; name.starts_with('{'))
+    const std::string_view name = route.segments[i];
+    if (name == "{index}")
+      resolve_dated_names(target.segments[i], context);
+    if (name.starts_with('{'))
       target.parameters.emplace_back(name.substr(1, name.size() - 2),
                                      std::move(target.segments[i]));
   }
@@ -89,7 +93,7 @@ void dispatch(const services& node, const router& routes, http_request& incoming
                  : fmt::format("Content-Type header [{}] is not supported", incoming.content_type));
     return;
   }
-  add_path_parts(target, *match.found);
+  add_path_parts(target, *match.found, node.context);
   answer->adopt(
       {std::move(incoming.method), std::move(target.parameters), std::move(incoming.body)},
       std::move(incoming.memory), incoming.accept);

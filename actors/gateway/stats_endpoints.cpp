@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +10,7 @@
 #include "actors/gateway/shard_calls.hpp"
 #include "actors/shard/shard_directory.hpp"
 #include "engine/base/json_writer.hpp"
+#include "engine/base/suggestion.hpp"
 #include "engine/base/units.hpp"
 
 namespace troupe {
@@ -77,21 +77,11 @@ constexpr std::array<std::string_view, 13> other_metrics{
     "query_cache",   "recovery",   "request_cache", "search",    "shard_stats",
     "sparse_vector", "suggest",    "warmer"};
 
-/// Names the metric that `typed` is one wrong, missing or added letter away from, if any.
 std::string suggestion_for(std::string_view typed) {
-  const auto is_near = [typed](std::string_view name) {
-    const auto same =
-        static_cast<std::size_t>(std::ranges::mismatch(typed, name).in1 - typed.begin());
-    const std::size_t rest =
-        std::max(std::max(typed.size(), name.size()) - same, std::size_t{1}) - 1;
-    return std::min(typed.size(), name.size()) >= same + rest &&
-           typed.ends_with(name.substr(name.size() - rest));
-  };
-  for (const auto names :
-       std::array<std::span<const std::string_view>, 2>{measured_metrics, other_metrics})
-    if (const auto found = std::ranges::find_if(names, is_near); found != names.end())
-      return fmt::format(" -> did you mean [{}]?", *found);
-  return {};
+  std::vector<std::string_view> names{measured_metrics.begin(), measured_metrics.end()};
+  names.insert(names.end(), other_metrics.begin(), other_metrics.end());
+  const std::string suggestion = did_you_mean(typed, names);
+  return suggestion.empty() ? "" : " ->" + suggestion;
 }
 
 /// The sections that the request's metrics ask for.

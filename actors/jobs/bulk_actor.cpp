@@ -1,7 +1,9 @@
 #include <caf/actor_system.hpp>
 #include <functional>
+#include <tuple>
 #include <utility>
 
+#include "actors/cluster/dated_names.hpp"
 #include "actors/jobs/bulk_routing.hpp"
 #include "actors/protocol/bulk.hpp"
 #include "actors/runtime/actor.hpp"
@@ -30,6 +32,9 @@ public:
         refusals_(work_->names.size()) {}
 
   void start() {
+    // A malformed name stays, and its writes learn what is wrong when its index is refused.
+    for (std::string& name : work_->names)
+      std::ignore = attempt([&] { resolve_dated_names(name, context_); });
     to_create_ = names_to_create(*work_, *cluster_.state());
     create_next_index();
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <memory>
 
+#include "engine/base/suggestion.hpp"
 #include "engine/base/units.hpp"
 
 namespace troupe {
@@ -37,6 +38,9 @@ bool flag_of(const json_value& member) {
   return parse_boolean(member.text(), member.key());
 }
 
+constexpr auto update_keys = std::to_array<std::string_view>(
+    {"doc", "upsert", "doc_as_upsert", "detect_noop", "_source", "if_seq_no", "if_primary_term"});
+
 void set_update(document_write& write, std::string_view body, const json_value& root) {
   if (!root.is(json_kind::object))
     throw error{errors::malformed_json, "[UpdateRequest] Expected START_OBJECT but was: {}",
@@ -66,7 +70,8 @@ void set_update(document_write& write, std::string_view body, const json_value& 
                   "[{}] is not supported: Troupe runs no scripts, so send the changes as [doc]",
                   key};
     else if (key != "scripted_upsert")
-      throw error{errors::malformed_json, "[UpdateRequest] unknown field [{}]", key};
+      throw error{errors::malformed_json, "[UpdateRequest] unknown field [{}]{}", key,
+                  did_you_mean(key, update_keys)};
   }
 }
 

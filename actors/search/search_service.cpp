@@ -2,6 +2,7 @@
 
 #include <caf/send.hpp>
 
+#include "actors/cluster/dated_names.hpp"
 #include "actors/runtime/actor.hpp"
 #include "actors/runtime/scheduler.hpp"
 #include "actors/search/planning.hpp"
@@ -20,6 +21,7 @@ job canceller_of(cancellable_actor actor) {
 struct search_service::parts {
   /// Picks the reader of the caller's loop, so that two loops never share a mailbox.
   [[nodiscard]] search_plan plan(search_call call) const {
+    resolve_dated_names(call.indices, node);
     return plan_search(std::move(call), *cluster.state(),
                        readers[current_loop_number() % readers.size()], node.now());
   }

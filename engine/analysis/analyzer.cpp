@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/analysis/stages.hpp"
+#include "engine/base/error.hpp"
 
 namespace troupe {
 
@@ -25,20 +26,38 @@ void analyzer::analyze(std::string_view text, token_list& out) const {
   } else {
     tokenize_filtered(text, out);
   }
-  for (const auto& filter : token_filters_)
-    filter->apply(out);
+  for (const auto& stage : token_filters_)
+    stage->apply(out);
   out.bytes.append(token_list::slack, '\0');
 }
 
-void analyzer::tokenize_filtered(std::string_view text, token_list& out) const {
-  std::vector<offset_map> maps(char_filters_.size());
+std::size_t analyzer::check(std::string_view text) const {
+  std::vector<offset_map> maps;
+  return char_filters_.empty() ? text.size() : filter(text, maps).size();
+}
+
+std::string analyzer::filter(std::string_view text, std::vector<offset_map>& maps) const {
+  constexpr std::size_t max_growth = 16;
+  constexpr std::size_t spare_bytes = 1024;
+  const std::size_t original_size = text.size();
+  const std::size_t limit = original_size * max_growth + spare_bytes;
   std::string filtered;
-  for (std::size_t stage = 0; stage < maps.size(); ++stage) {
-    filtered = char_filters_[stage]->apply(text, maps[stage]);
+  for (const auto& stage : char_filters_) {
+    filtered = stage->apply(text, limit, maps.emplace_back());
+    if (filtered.size() > limit)
+      throw error{errors::illegal_argument,
+                  "character filters expand a text of [{}] bytes past the limit of [{}]",
+                  original_size, limit};
     text = filtered;
   }
-  out.bytes = text;
-  tokenizer_->split(text, out);
+  return filtered;
+}
+
+void analyzer::tokenize_filtered(std::string_view text, token_list& out) const {
+  std::vector<offset_map> maps;
+  const std::string filtered = filter(text, maps);
+  out.bytes = filtered;
+  tokenizer_->split(filtered, out);
   for (std::size_t stage = maps.size(); stage-- > 0;) {
     for (token& each : out.tokens) {
       each.start = maps[stage].original(each.start);

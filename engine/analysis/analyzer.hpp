@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,7 @@
 namespace troupe {
 
 class char_filter;
+class offset_map;
 class tokenizer;
 class token_filter;
 
@@ -22,9 +24,11 @@ public:
            std::vector<std::shared_ptr<const token_filter>> token_filters,
            std::uint32_t position_gap = default_position_gap);
 
-  /// Replaces what `out` holds with the tokens of `text`, which is valid UTF-8. It cannot fail:
-  /// documents are analyzed after their write was acknowledged.
+  /// Replaces what `out` holds with the tokens of `text`, which is valid UTF-8. Throws only what
+  /// `check` does: documents are analyzed after their write was acknowledged.
   void analyze(std::string_view text, token_list& out) const;
+  /// Throws a 400 if the character filters would make `text` far longer. Returns its filtered size.
+  [[nodiscard]] std::size_t check(std::string_view text) const;
 
   /// No term is longer than this many bytes, whatever the text.
   [[nodiscard]] std::size_t longest_term() const noexcept;
@@ -32,6 +36,7 @@ public:
   [[nodiscard]] std::uint32_t position_gap() const noexcept { return position_gap_; }
 
 private:
+  [[nodiscard]] std::string filter(std::string_view text, std::vector<offset_map>& maps) const;
   void tokenize_filtered(std::string_view text, token_list& out) const;
 
   std::vector<std::shared_ptr<const char_filter>> char_filters_;

@@ -77,9 +77,10 @@ public:
     }
   }
 
-  [[nodiscard]] std::string apply(std::string_view text, offset_map& offsets) const override {
+  [[nodiscard]] std::string apply(std::string_view text, std::size_t limit,
+                                  offset_map& offsets) const override {
     std::string out;
-    for (std::size_t offset = 0; offset < text.size();) {
+    for (std::size_t offset = 0; offset < text.size() && out.size() <= limit;) {
       const auto* rule = longest_match(text.substr(offset));
       if (rule == nullptr) {
         out += text[offset++];

@@ -33,7 +33,9 @@ private:
 class char_filter {
 public:
   virtual ~char_filter() = default;
-  [[nodiscard]] virtual std::string apply(std::string_view text, offset_map& offsets) const = 0;
+  /// May stop early once the result is longer than `limit` bytes.
+  [[nodiscard]] virtual std::string apply(std::string_view text, std::size_t limit,
+                                          offset_map& offsets) const = 0;
 };
 
 class tokenizer {

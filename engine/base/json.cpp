@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <span>
 
 #include "engine/base/error.hpp"
 
@@ -62,6 +63,34 @@ bool read_whole(std::string_view text, Number& number) noexcept {
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, number);
   return result.ec == std::errc{} && result.ptr == end;
+}
+
+/// The `\uXXXX` at `offset`, or zero if there is none.
+std::uint16_t escaped_unit(std::string_view text, std::size_t offset) noexcept {
+  const std::string_view escape = text.substr(offset, 6);
+  std::uint16_t unit = 0;
+  const bool is_whole =
+      escape.size() == 6 && escape.starts_with("\\u") &&
+      std::from_chars(escape.begin() + 2, escape.end(), unit, 16).ptr == escape.end();
+  return is_whole ? unit : 0;
+}
+
+/// Turns each escape of half a surrogate pair, which is what cutting a UTF-16 string can leave,
+/// into one of U+FFFD. Returns whether there was any.
+bool mend_lone_surrogates(std::span<char> json) noexcept {
+  const std::string_view text{json.data(), json.size()};
+  bool mended = false;
+  for (std::size_t at = text.find('\\'); at != std::string_view::npos;
+       at = text.find('\\', at + 2)) {
+    const std::uint16_t unit = escaped_unit(text, at);
+    if (unit >> 10 == 0xD800 >> 10 && escaped_unit(text, at + 6) >> 10 == 0xDC00 >> 10) {
+      at += 6;
+    } else if (unit >> 11 == 0xD800 >> 11) {
+      std::ranges::copy(std::string_view{"fffd"}, &json[at + 2]);
+      mended = true;
+    }
+  }
+  return mended;
 }
 
 }  // namespace
@@ -194,6 +223,9 @@ const json_value& json_document::parse(std::string_view text) {
     ondemand::document document = parser.iterate(input_.data(), text.size(), input_.size());
     builder.build(document);
   } catch (const simdjson::simdjson_error& failure) {
+    if (failure.error() == simdjson::STRING_ERROR &&
+        mend_lone_surrogates({input_.data(), text.size()}))
+      return parse(std::string{input_.data(), text.size()});
     builder.fail(failure.what());
   }
   return root();

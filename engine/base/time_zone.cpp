@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 
 #include "engine/base/error.hpp"
@@ -29,7 +30,13 @@ bool looks_like_region(std::string_view name) noexcept {
   };
   return name.size() >= 2 && name.size() <= 40 &&
          absl::ascii_isupper(static_cast<unsigned char>(name.front())) &&
-         std::ranges::all_of(name, is_allowed);
+         std::ranges::all_of(name, is_allowed) && name.find("//") == std::string_view::npos;
+}
+
+/// Abseil remembers for ever each name that it is asked for, even one that it does not find.
+bool is_installed(std::string_view name) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(fmt::format("/usr/share/zoneinfo/{}", name), ignored);
 }
 
 }  // namespace
@@ -63,7 +70,8 @@ std::optional<absl::TimeZone> find_time_zone(std::string_view name) {
   std::string_view rest = offset;
   if (const auto seconds = take_utc_offset(rest); seconds && rest.empty())
     return absl::FixedTimeZone(*seconds);
-  if (absl::TimeZone zone; looks_like_region(name) && absl::LoadTimeZone(std::string{name}, &zone))
+  if (absl::TimeZone zone;
+      looks_like_region(name) && is_installed(name) && absl::LoadTimeZone(std::string{name}, &zone))
     return zone;
   return std::nullopt;
 }

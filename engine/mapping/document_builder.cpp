@@ -82,7 +82,7 @@ void document_builder::add_key(const field_mapping& field, std::int64_t key, std
 
 void document_builder::add_text(const field_mapping& field, std::string_view text,
                                 std::uint32_t part) {
-  position_bound_ += field.position_gap + text.size();
+  position_bound_ += field.position_gap + (field.indexed ? field.index_analyzer->check(text) : 0);
   if (position_bound_ > std::numeric_limits<std::uint32_t>::max())
     throw error{errors::illegal_argument, "The positions of field [{}] would overflow", field.name};
   if (field.indexed && field.index_analyzer->longest_term() > max_term_bytes) {

@@ -13,11 +13,10 @@
 namespace troupe {
 namespace {
 
-json_document parse_untyped(std::string_view json) {
+json_document parse_untyped(std::string_view json, std::string_view refusal) {
   json_document parsed{json.empty() ? "{}" : json};
   if (parsed.root().size() == 1 && parsed.root().find(root_type) != nullptr)
-    throw error{errors::illegal_argument,
-                "Types cannot be provided: the mapping definition cannot be nested under a type"};
+    throw error{errors::illegal_argument, "{}", refusal};
   return parsed;
 }
 
@@ -47,7 +46,8 @@ std::shared_ptr<const mapping> compile(std::shared_ptr<const mapping_settings> i
 std::shared_ptr<const mapping> mapping::create(const settings& index_settings,
                                                std::string_view json) {
   const auto index = std::make_shared<const mapping_settings>(index_settings);
-  const json_document parsed = parse_untyped(json);
+  const json_document parsed =
+      parse_untyped(json, "The mapping definition cannot be nested under a type");
   definition whole = while_parsing([&] { return read_definition(parsed.root()); });
   index->check_limits(whole);
   return while_parsing([&] { return compile(index, std::move(whole)); });
@@ -62,7 +62,9 @@ std::shared_ptr<const mapping> mapping::restore(const settings& index_settings,
 std::shared_ptr<const mapping> mapping::merge(std::string_view update) const {
   definition merged = compiled_->defined;
   try {
-    merge_definition(merged, read_definition(parse_untyped(update).root()), {});
+    const json_document parsed =
+        parse_untyped(update, "Types cannot be provided in put mapping requests");
+    merge_definition(merged, read_definition(parsed.root()), {});
   } catch (const error& failure) {
     throw failure.is(errors::parsing) ? parse_failure(failure) : failure;
   }

@@ -112,6 +112,8 @@ query read_exists(query_reader& reader, const json_value& body) {
     throw error{errors::parsing, "[exists] must be provided with a [field]"};
   if (reader.fields() == nullptr)
     return {};
+  if (name == "_source")
+    throw error{errors::query_shard, "The _source field is not searchable"};
   if (const field_mapping* field = reader.find(name))
     return boosted(has_value(*field), boost);
   std::vector<const field_mapping*> fields = reader.fields()->matching(name);

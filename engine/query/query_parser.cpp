@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/base/suggestion.hpp"
 #include "engine/query/query_reader.hpp"
 
 namespace troupe {
@@ -45,7 +46,9 @@ const query_type& type_of(const json_value& body) {
     return *type;
   if (other_types.find(fmt::format(" {} ", body.key())) != std::string_view::npos)
     throw error{errors::parsing, "[{}] query is not supported yet", body.key()};
-  throw error{errors::parsing, "unknown query [{}]", body.key()};
+  std::array<std::string_view, query_types.size()> names;
+  std::ranges::transform(query_types, names.begin(), &query_type::name);
+  throw error{errors::parsing, "unknown query [{}]{}", body.key(), did_you_mean(body.key(), names)};
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ public:
   }
 
   std::optional<std::string> run() {
-    while (!batch_.is_done() && !blocked_source_) {
+    while (!batch_.is_done() && !blocked_source_ && merged_bytes_ < max_buffer_source_bytes) {
       if (const unsigned ahead = batch_.next + prefetch_distance;
           ahead < batch_.items.size() && !batch_.operations[ahead].getGeneratedId())
         state_->prefetch(batch_.items[ahead].id);
@@ -134,6 +134,7 @@ private:
       ++writer_.context_.counters[shard_stat::noop_updates];
       return succeed(outcome::NOOP, found.stamp);
     }
+    merged_bytes_ += merged.json.size();
     write_buffer& buffer = open_buffer();
     apply(found, version, routing.empty() ? std::string_view{} : buffer.keep(std::move(routing)),
           buffer.keep(std::move(merged.json)), std::move(std::get<parsed_document>(parsed)));
@@ -201,6 +202,8 @@ private:
   std::int64_t deletes_ = 0;
   /// What the buffer keeps of the request without using it.
   std::size_t unused_bytes_ = 0;
+  /// Small updates of large documents can make far more than the request holds.
+  std::size_t merged_bytes_ = 0;
   std::optional<std::string> blocked_source_;
 
   std::string loaded_;
@@ -250,8 +253,10 @@ std::optional<std::string> shard_writer::order(write_batch& batch) {
   try {
     return batch_ordering{*this, batch}.run();
   } catch (const std::exception& exception) {
-    // The buffer now holds writes that the log does not, so it must never be built.
+    // The buffer now holds writes that the log does not, so it must never be built, and no
+    // flush may count them as durable.
     closed_ = error::from(exception);
+    last_seq_no_ = logged_seq_no_;
     buffer_.reset();
     lock.unlock();
     context_.fail(error::from(exception));

@@ -35,7 +35,7 @@ public:
               const std::shared_ptr<const mapping>& fields);
 
   /// Orders what remains of a parsed batch. Stops before an operation that needs a mapping update,
-  /// and returns the source that it would write.
+  /// and returns the source that it would write. Also stops once updates have filled a buffer.
   [[nodiscard]] std::optional<std::string> order(write_batch& batch);
   /// Has the writes so far built into segments. Returns the number of the last.
   std::int64_t seal();

@@ -63,6 +63,8 @@ private:
     try {
       if (std::optional<std::string> update = order())
         return update_mapping(std::move(*update));
+      if (!batch_->is_done())
+        return submit();  // The rest must be admitted again.
     } catch (const std::exception& exception) {
       const error failure = error::from(exception);
       while (!batch_->is_done())
@@ -80,15 +82,19 @@ private:
     });
   }
 
-  /// Orders operations until none is left, or until one needs the mapping update that it returns.
+  /// Orders operations until none is left, a buffer is full, or one needs the mapping update that
+  /// it returns.
   std::optional<std::string> order() {
     shard_->check_running();
     const std::int64_t start = shard_->now_nanos();
     batch_->parse(shard_->config(), shard_->environment.jobs);
     std::optional<std::string> update;
-    while (!batch_->is_done() && !update)
-      if (const std::optional<std::string> blocked = shard_->writer.order(*batch_))
-        update = plan_or_fail(*blocked);
+    while (!batch_->is_done() && !update) {
+      const std::optional<std::string> blocked = shard_->writer.order(*batch_);
+      if (!blocked)
+        break;
+      update = plan_or_fail(*blocked);
+    }
     shard_->count_time(shard_stat::index_nanos, start);
     shard_->environment.on_change();
     shard_->trim_log();

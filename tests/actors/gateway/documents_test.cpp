@@ -230,6 +230,118 @@ BOOST_AUTO_TEST_CASE(stats_follow_merges_and_keep_to_the_metrics_asked_for) {
   BOOST_TEST(contains(get("/_stats/dogs"), "did you mean [docs]?"));
 }
 
+BOOST_AUTO_TEST_CASE(date_math_names_an_index_wherever_a_name_is_taken) {
+  // It is 22:13 on 14 November 2023, UTC.
+  const std::string today = "/%3Cl-%7Bnow%2Fd%7D%3E";
+  BOOST_TEST(contains(call("PUT", today, R"({"aliases":{"<m-{now{yyyy.MM}}>":{}}})").body,
+                      R"("index":"l-2023.11.14")"));
+  BOOST_TEST(contains(get("/m-2023.11/_settings"), R"("provided_name":"<l-{now/d}>")"));
+  BOOST_TEST(call("PUT", today + "/_doc/1?refresh", "{}").status == 201);
+  BOOST_TEST(bulk_statuses("/_bulk", R"({"create":{"_index":"<l-{now/d}>","_id":1}}
+{}
+{"index":{"_index":"<l-{now/d{yyyy.MM.dd|Asia/Tokyo}}>"}}
+{}
+{"index":{"_index":"<\\{l\\}{now-1M/M}>"}}
+{}
+{"index":{"_index":"<l-{now>"}}
+{})") == "409 201 201 400");
+  BOOST_TEST(call("HEAD", "/l-2023.11.15,%7Bl%7D2023.10.01").status == 200);
+  BOOST_TEST(contains(get("/_mget", R"({"docs":[{"_index":"<l-{now}>","_id":1}]})"), "true"));
+  BOOST_TEST(contains(get("/_msearch", "{\"index\":\"<l-{now}>\"}\n{}\n"), R"("_id":"1")"));
+  BOOST_TEST(get("/l-*,-" + today.substr(1) + "/_alias") == R"({"l-2023.11.15":{"aliases":{}}})");
+  call("POST", "/_aliases", R"({"actions":[{"add":{"index":"<l-{now+1d}>","alias":"<{now}>"}}]})");
+  BOOST_TEST(call("HEAD", "/l-2023.11.15/_alias/2023.11.14").status == 200);
+  for (const char* name : {"%7Bnow", "%7D", "%7Bnow%7B%7D%7D", "%7Bnow%7Byyyy%7Dx%7D"})
+    BOOST_TEST(contains(get(fmt::format("/%3C{}%3E", name)), "invalid dynamic name expression"));
+}
+
+BOOST_AUTO_TEST_CASE(a_read_limited_to_other_nodes_is_refused) {
+  call("PUT", "/t/_doc/1", "{}");
+  for (const char* path : {"_doc/1", "_search", "_count"}) {
+    const auto status = [&](std::string_view preference) {
+      return call("GET", fmt::format("/t/{}?preference={}", path, preference)).status;
+    };
+    BOOST_TEST(status("_only_nodes:other,tr*") == 200);
+    BOOST_TEST(status("_prefer_nodes:other") == 200);
+    BOOST_TEST(status("_only_nodes:other") == 400);
+    BOOST_TEST(status("_shards:0%7C_only_nodes:other") == 400);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_text_that_character_filters_would_blow_up_is_refused_at_its_write) {
+  call("PUT", "/t", R"({"settings":{"analysis":{
+    "char_filter":{"c":{"type":"mapping","mappings":["a => aaaaaaaa"]}},
+    "analyzer":{"default":{"tokenizer":"standard","char_filter":["c","c","c"]}}}}})");
+  BOOST_TEST(call("PUT", "/t/_doc/1?refresh", R"({"f":"a b"})").status == 201);
+  const http_response refused = call("PUT", "/t/_doc/2?refresh", R"({"f":"aaaa b"})");
+  BOOST_TEST(refused.status == 400);
+  BOOST_TEST(contains(refused.body, "expand a text of [6] bytes past the limit of [1120]"));
+  BOOST_TEST(call("GET", "/t/_search", R"({"query":{"match":{"f":"aaaa"}}})").status == 400);
+  BOOST_TEST(contains(get("/t/_count", R"({"query":{"match":{"f":"b"}}})"), R"("count":1,)"));
+}
+
+BOOST_AUTO_TEST_CASE(half_a_surrogate_pair_is_indexed_as_the_replacement_character) {
+  const std::string source = R"({"f":"\ud83d \\ud83d \ud83d\ud83d\ude00\ude00"})";
+  BOOST_TEST(call("PUT", "/t/_doc/1?refresh", source).status == 201);
+  BOOST_TEST(get("/t/_source/1") == source);
+  BOOST_TEST(
+      contains(get("/t/_count",
+                   R"({"query":{"term":{"f.keyword":"\ufffd \\ud83d \ufffd\ud83d\ude00\ufffd"}}})"),
+               R"("count":1,)"));
+  BOOST_TEST(call("PUT", "/t/_doc/2", R"({"f":"\ud83d \u12"})").status == 400);
+}
+
+BOOST_AUTO_TEST_CASE(a_mistake_is_named_in_the_words_that_clients_look_for) {
+  call("PUT", "/t/_doc/1", "{}");
+  const std::vector<std::array<std::string, 4>> cases{
+      {"POST", "/t/_update/1", R"({"dac":{}})", "unknown field [dac] did you mean [doc]?"},
+      {"POST", "/t/_search", R"({"query":{"boool":{}}})", "[boool] did you mean [bool]?"},
+      {"POST", "/t/_search", R"({"query":{"exists":{"field":"_source"}}})", "not searchable"},
+      {"POST", "/t/_search", R"({"query":{"range":{"d":{"time_zone":"Asia//Tokyo"}}}})",
+       "Unknown time-zone ID"},
+      {"PUT", "/t/_mapping", R"({"_doc":{}})", "Types cannot be provided in put mapping requests"},
+      {"PUT", "/u", R"({"mappings":{"_doc":{}}})", "The mapping definition cannot be nested"},
+      {"PUT", "/u", R"({"settings":{"soft_deletes.enabled":false}})", "soft_deletes.enabled"},
+      {"PUT", "/_cluster/settings", R"({"persistent":{"search.allow_expensive_queries":false}})",
+       "search.allow_expensive_queries"}};
+  for (const auto& [method, target, body, words] : cases) {
+    const http_response answer = call(method, target, body);
+    BOOST_TEST(answer.status == 400);
+    BOOST_TEST(contains(answer.body, words), answer.body);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_write_that_the_log_lost_is_never_read_and_health_is_red_until_recovery) {
+  call("PUT", "/t/_doc/1", "{}");
+  storage.fail_after(0);
+  BOOST_TEST(call("PUT", "/t/_doc/2", "{}").status >= 500);
+  BOOST_TEST(call("GET", "/t/_doc/2").status == 503);
+  BOOST_TEST(contains(get("/_cluster/health"), R"("status":"red")"));
+  advance(1s);
+  BOOST_TEST(contains(get("/_cluster/health"), R"("status":"yellow")"));
+  BOOST_TEST(call("GET", "/t/_doc/1").status == 200);
+  BOOST_TEST(call("GET", "/t/_doc/2").status == 404);
+}
+
+BOOST_AUTO_TEST_CASE(small_updates_of_a_large_document_fill_one_buffer_at_a_time) {
+  constexpr std::size_t megabyte = 1 << 20;
+  call("PUT", "/t", R"({"mappings":{"dynamic":false}})");
+  call("PUT", "/t/_doc/1", fmt::format(R"({{"text":"{}"}})", std::string(megabyte, 'a')));
+  std::string updates;
+  for (int i = 0; i < 40; ++i)
+    updates += fmt::format("{{\"update\":{{\"_id\":1}}}}\n{{\"doc\":{{\"n\":{}}}}}\n", i);
+  BOOST_TEST(contains(call("POST", "/t/_bulk", updates).body, R"("errors":false)"));
+  // The first 32 have become a segment.
+  BOOST_TEST(stat("segments", "index_writer_memory_in_bytes") >> 20 == 8);
+  BOOST_TEST(get("/t/_source/1?_source=n") == R"({"n":39})");
+}
+
+BOOST_AUTO_TEST_CASE(an_mget_of_too_many_documents_is_refused) {
+  const std::string body =
+      fmt::format(R"({{"ids":[{}]}})", fmt::join(std::vector(100'001, 1), ","));
+  BOOST_TEST(contains(get("/t/_mget", body), "an mget takes at most [100000] documents"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace

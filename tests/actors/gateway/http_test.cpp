@@ -164,7 +164,7 @@ BOOST_FIXTURE_TEST_SUITE(sockets, server_fixture)
 
 BOOST_AUTO_TEST_CASE(pipelined_requests_are_answered_in_order_on_one_connection) {
   const client peer{server->port()};
-  peer.say(post_head(3) + "one" + "HEAD /echo HTTP/1.1\r\n\r\n" + "GET /drop HTTP/1.1\r\n\r\n" +
+  peer.say(post_head(3) + "one\r\n" + "HEAD /echo HTTP/1.1\r\n\r\n" + "GET /drop HTTP/1.1\r\n\r\n" +
            "GET /now HTTP/1.1\r\nConnection: close\r\n\r\n");
   const std::string heard = peer.hear();
   std::size_t at = 0;

@@ -30,6 +30,7 @@ BOOST_AUTO_TEST_CASE(filter_path_includes_and_excludes_by_pattern) {
   BOOST_TEST(apply_filter_path(json, "-b,-f*") == R"({"a":1})");
   for (const std::string_view path : {"*.h", "f.g.h", "f\\.g", "f.**"})
     BOOST_TEST(apply_filter_path(json, path) == R"({"f.g":{"h":4}})");
+  BOOST_TEST(apply_filter_path(json, "**.**.**.d.**.**.c") == R"({"b":[{"d":{"c":2}}]})");
   BOOST_TEST(apply_filter_path(json, "nothing") == "{}");
 }
 
