@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <string>
 
+#include "engine/base/split.hpp"
+
 namespace troupe {
 namespace {
 
@@ -59,8 +61,7 @@ void check_alias_name(std::string_view name) {
 std::vector<std::string_view> split_list(std::string_view list, char separator) {
   std::vector<std::string_view> items;
   while (!list.empty()) {
-    const auto item = list.substr(0, list.find(separator));
-    list.remove_prefix(std::min(item.size() + 1, list.size()));
+    const auto item = take_until(separator, list);
     if (!item.empty())
       items.push_back(item);
   }

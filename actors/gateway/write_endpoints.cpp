@@ -9,6 +9,7 @@
 
 #include "actors/gateway/document_support.hpp"
 #include "actors/gateway/endpoints.hpp"
+#include "actors/gateway/url.hpp"
 #include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
 #include "engine/base/json_writer.hpp"
@@ -127,27 +128,15 @@ private:
   std::string shards_;
 };
 
-std::string url_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char character : text) {
-    const auto byte = static_cast<unsigned char>(character);
-    if (absl::ascii_isalnum(byte) || character == '-' || character == '_' || character == '.')
-      encoded += character;
-    else
-      encoded += fmt::format("%{:02X}", byte);
-  }
-  return encoded;
-}
-
 void answer_one(const document_write& write, const responder& out) {
   if (write.failure)
     return out.fail(*write.failure);
   const WriteOutcome outcome = write.result.getOutcome();
   if (outcome == WriteOutcome::CREATED)
-    out.add_header("Location", fmt::format("/{}/_doc/{}{}{}", url_encoded(write.index->name),
-                                           url_encoded(write.id.value_or("")),
+    out.add_header("Location", fmt::format("/{}/_doc/{}{}{}", percent_encode(write.index->name),
+                                           percent_encode(write.id.value_or("")),
                                            write.routing.empty() ? "" : "?routing=",
-                                           url_encoded(write.routing)));
+                                           percent_encode(write.routing)));
   std::string json;
   result_writer{json}.write(write, outcome != WriteOutcome::NOOP);
   json += '}';

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "actors/jobs/write_parser.hpp"
+#include "engine/base/split.hpp"
 
 namespace troupe {
 namespace {
@@ -33,8 +34,7 @@ public:
 
 private:
   std::string_view next_line() {
-    std::string_view line = rest_.substr(0, rest_.find('\n'));
-    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+    std::string_view line = take_until('\n', rest_);
     if (line.ends_with('\r'))
       line.remove_suffix(1);
     ++line_number_;

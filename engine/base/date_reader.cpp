@@ -4,6 +4,7 @@
 #include <span>
 
 #include "engine/base/date_pattern.hpp"
+#include "engine/base/digits.hpp"
 #include "engine/base/time_zone.hpp"
 
 namespace troupe {
@@ -14,10 +15,6 @@ using spelling = date_element::spelling;
 
 /// Later years have no instant.
 constexpr int max_year = 292'000'000;
-
-constexpr bool is_digit(char character) noexcept {
-  return character >= '0' && character <= '9';
-}
 
 /// The milliseconds that the digits after a decimal point stand for.
 int milliseconds_of(std::string_view decimals) noexcept {

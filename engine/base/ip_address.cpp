@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
+#include "engine/base/digits.hpp"
 #include "engine/base/error.hpp"
 
 namespace troupe {
@@ -62,8 +62,7 @@ ip_range parse_cidr(std::string_view text) {
   const std::size_t width = text.find(':') == std::string_view::npos ? 32 : 128;
   const std::string_view digits = text.substr(slash + 1);
   std::size_t prefix = 0;
-  const auto [stop, problem] = std::from_chars(digits.begin(), digits.end(), prefix);
-  if (problem != std::errc{} || stop != digits.end() || prefix > width)
+  if (!read_whole(digits, prefix) || prefix > width)
     throw error{errors::illegal_argument, "Illegal prefix length [{}] in [{}]. Must be 0-{}",
                 digits, text, width};
   std::string first{address.bytes()};

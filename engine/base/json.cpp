@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <bitset>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <span>
 
+#include "engine/base/digits.hpp"
 #include "engine/base/error.hpp"
 
 namespace troupe {
@@ -56,13 +56,6 @@ bool is_number(std::string_view token) noexcept {
       return false;
   }
   return token.empty();
-}
-
-template <class Number>
-bool read_whole(std::string_view text, Number& number) noexcept {
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc{} && result.ptr == end;
 }
 
 /// The `\uXXXX` at `offset`, or zero if there is none.

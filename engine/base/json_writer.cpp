@@ -22,7 +22,7 @@ std::size_t append_special(std::string& out, std::string_view text) {
   constexpr std::string_view letters = "\"\\nrtbf";
   std::size_t size = 0;
   UChar32 code_point = 0;
-  U8_NEXT(text.data(), size, text.size(), code_point);
+  U8_NEXT(text, size, text.size(), code_point);
   if (const auto known = escaped.find(text.front()); known != std::string_view::npos)
     out.append({'\\', letters[known]});
   else if (code_point < 0)

@@ -7,6 +7,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
+#include "engine/base/split.hpp"
 #include "engine/base/units.hpp"
 
 namespace troupe {
@@ -57,8 +58,7 @@ std::optional<std::string_view> find_text(const settings::entry_map& entries,
 std::vector<std::string> split_at_commas(std::string_view text) {
   std::vector<std::string> items;
   while (!text.empty()) {
-    const auto item = text.substr(0, text.find(','));
-    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    const auto item = take_until(',', text);
     if (const auto first = item.find_first_not_of(' '); first != std::string_view::npos)
       items.emplace_back(item.substr(first, item.find_last_not_of(' ') - first + 1));
   }

@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <string>
 
+#include "engine/base/digits.hpp"
 #include "engine/base/error.hpp"
 
 namespace troupe {
 namespace {
 
 std::optional<int> take_two_digits(std::string_view& text, std::string_view prefix) noexcept {
-  const auto is_digit = [](char character) { return character >= '0' && character <= '9'; };
   const std::size_t at = prefix.size();
   if (text.size() < at + 2 || !text.starts_with(prefix) || !is_digit(text[at]) ||
       !is_digit(text[at + 1]))

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "engine/base/digits.hpp"
 #include "engine/base/error.hpp"
 
 namespace troupe {
@@ -48,9 +48,7 @@ std::optional<Number> read_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-"))
     text.remove_prefix(1);
   Number number{};
-  const char* const end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  if (result.ec != std::errc{} || result.ptr != end)
+  if (!read_whole(text, number))
     return std::nullopt;
   return number;
 }

@@ -6,6 +6,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
+#include "engine/base/split.hpp"
 #include "engine/base/wildcard.hpp"
 #include "engine/mapping/compiled_mapping.hpp"
 #include "engine/mapping/parameters.hpp"
@@ -102,9 +103,8 @@ void mapping::write_field(json_writer& out, const field_mapping& field,
     std::string_view rest = field.name;
     std::string_view name;
     while (!rest.empty()) {
-      name = rest.substr(0, rest.find('.'));
+      name = take_until('.', rest);
       defined = &defined->children.find(name)->second;
-      rest.remove_prefix(std::min(name.size() + 1, rest.size()));
     }
     write_definition(out.key(name), *defined, include_defaults);
   }

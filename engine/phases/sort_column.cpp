@@ -1,10 +1,10 @@
 #include "engine/phases/sort_column.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
+#include "engine/base/digits.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/message.hpp"
 #include "engine/mapping/sort_values.hpp"
@@ -13,13 +13,6 @@ namespace troupe {
 namespace {
 
 using key_limits = std::numeric_limits<std::int64_t>;
-
-template <class Number>
-bool read_whole(std::string_view text, Number& number) noexcept {
-  const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
-  return result.ec == std::errc{} && result.ptr == end;
-}
 
 std::unique_ptr<field_mapping> make_absent_field(std::string_view name, field_type type) {
   auto field = std::make_unique<field_mapping>();

@@ -24,7 +24,7 @@ public:
   matcher* plan(const query& wanted, float outer_boost) {
     const float boost = outer_boost * wanted.boost;
     matcher* planned =
-        std::visit([&](const auto& node) { return build(node, boost); }, wanted.node);
+        std::visit([&](const auto& node) { return this->build(node, boost); }, wanted.node);
     return planned == nullptr || planned->traits().span.empty() ? nullptr : planned;
   }
 

@@ -18,7 +18,7 @@ namespace troupe {
 class searcher {
 public:
   searcher(const view& documents, query wanted);
-  searcher(searcher&&) noexcept;
+  searcher(searcher&& other) noexcept;
   ~searcher();
 
   /// False only if nothing can match, judging by dictionaries and by the bounds of columns.

@@ -20,7 +20,7 @@ struct doc_run {
   sort_rank best;
   doc_id index;
 
-  auto operator<=>(const doc_run&) const = default;
+  auto operator<=>(const doc_run&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace

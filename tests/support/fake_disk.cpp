@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/base/error.hpp"
+#include "engine/base/split.hpp"
 
 namespace troupe {
 namespace {
@@ -211,11 +212,6 @@ void fake_disk::cut_power_after(std::uint64_t count) {
   cut_at_ = calls_ + count;
 }
 
-bool fake_disk::has_power() const {
-  const std::lock_guard lock{mutex_};
-  return !cut_at_ || calls_ <= *cut_at_;
-}
-
 void fake_disk::fail_after(std::uint64_t count) {
   const std::lock_guard lock{mutex_};
   fail_at_ = calls_ + count;
@@ -273,8 +269,7 @@ void fake_disk::power_on() {
 std::shared_ptr<fake_disk::node> fake_disk::find(std::string_view path) const {
   std::shared_ptr<node> found = root_;
   while (found && !path.empty()) {
-    const std::string_view name = path.substr(0, path.find('/'));
-    path.remove_prefix(std::min(name.size() + 1, path.size()));
+    const std::string_view name = take_until('/', path);
     if (name.empty() || name == ".")
       continue;
     const auto entry = found->entries.find(name);

@@ -33,7 +33,6 @@ public:
   [[nodiscard]] std::uint64_t calls() const;
   /// Lets `count` more calls through. Every later one throws, until a restart.
   void cut_power_after(std::uint64_t count);
-  [[nodiscard]] bool has_power() const;
   /// Lets `count` more calls through, and fails only the next. A failed append writes a part.
   void fail_after(std::uint64_t count);
   /// Makes syncs of the files and directories that `which` accepts do nothing. It may call back.

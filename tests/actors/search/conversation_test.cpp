@@ -374,8 +374,8 @@ BOOST_AUTO_TEST_CASE(a_shard_stops_ranking_at_the_deadline_and_its_hits_so_far_a
   world.create_index({"w", R"({"properties":{"t":{"type":"text"}}})",
                       std::vector<std::string>(enough_to_be_interrupted, R"({"t":"a"})")});
   world.jobs(0).hold(job_kind::search);
-  const auto search = world.search(world.plan(
-      {"w"}, R"({"query":{"match":{"t":"a"}},"sort":{"_score":"asc"},"timeout":"1s"})"));
+  const auto search = world.search(
+      world.plan({"w"}, R"({"query":{"match":{"t":"a"}},"sort":{"_score":"asc"},"timeout":"1s"})"));
   world.advance(1s);
   world.jobs(0).release(job_kind::search);
   world.run();

@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_byte_is_never_read_as_data) {
 }
 
 BOOST_AUTO_TEST_CASE(a_dictionary_finds_what_an_ordered_set_finds) {
-  std::mt19937 random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat.
+  std::mt19937 random{1};
   const auto draw = [&random] {
     std::string term(random() % 3 * 40, '\0');
     for (auto size = random() % 12; size > 0; --size)
