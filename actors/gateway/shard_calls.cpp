@@ -17,9 +17,9 @@ std::vector<shard_call> shards_named_by(const request& in, const cluster_state& 
        resolve_indices(state, in.text("index"), in.index_options(defaults))) {
     if (access)
       check_blocks(state, *found.index, *access);
-    if (!found.index->closed)
-      for (std::uint32_t number = 0; number < found.index->routing.shards; ++number)
-        calls.push_back({found.index, number});
+    for (shard_call call{found.index, 0};
+         !found.index->closed && call.number < found.index->routing.shards; ++call.number)
+      calls.push_back(call);
   }
   return calls;
 }

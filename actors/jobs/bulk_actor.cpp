@@ -48,7 +48,7 @@ private:
   /// Wraps a continuation so that it keeps the writer alive, and ends it if it throws.
   template <class Step>
   auto then(Step step) {
-    return [alive = shared_from_this(), step](auto result) {
+    return [alive = shared_from_this(), step](auto&& result) {
       if (const auto taken = attempt([&] { step(result); }); !taken.ok())
         alive->fail(taken.failure());
     };

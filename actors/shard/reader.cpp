@@ -128,7 +128,7 @@ private:
       return work();
     };
     run_job(self_, node_.jobs, job_kind::search, unless_released,
-            [this, open, out](outcome<wire<Result>> result) {
+            [this, open, out](outcome<wire<Result>>&& result) {
               --jobs_;
               result.ok() ? answer(*open, std::move(result.value()), out)
                           : out.fail(result.failure());

@@ -4,9 +4,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace troupe {
 namespace {
+
+/// The vector sort asks the kernel for a seed, which takes longer than sorting this many.
+constexpr std::size_t most_sorted_by_comparison = 48;
 
 /// Scores are never negative, so their bits order as they do.
 std::uint64_t pack_hit(float score, doc_id doc) noexcept {
@@ -46,7 +50,10 @@ void top_scores::offer(doc_batch docs, const float* scores) {
 
 void top_scores::cut_back() {
   thread_local const hwy::Sorter sort;
-  sort(hits_.data(), count_, hwy::SortDescending{});
+  if (count_ <= most_sorted_by_comparison)
+    std::sort(hits_.data(), hits_.data() + count_, std::greater{});
+  else
+    sort(hits_.data(), count_, hwy::SortDescending{});
   count_ = std::min(count_, size_);
 }
 

@@ -135,7 +135,8 @@ simulation::~simulation() {
 void simulation::create_index(const index_recipe& recipe) {
   auto& shards = world_->placement[recipe.name];
   for (std::uint32_t number = 0; number < recipe.shards; ++number) {
-    search_scope::shard& placed = shards.emplace_back(search_scope::shard{0, number, {}});
+    search_scope::shard& placed = shards.emplace_back();
+    placed.number = number;
     for (std::uint32_t copy = 0; copy < recipe.copies; ++copy) {
       placed.copies.push_back(static_cast<std::uint32_t>((number + copy) % world_->nodes.size()));
       world_->nodes[placed.copies.back()]->add_shard(recipe, number);
