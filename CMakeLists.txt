@@ -26,7 +26,8 @@ add_link_options(-Wl,--as-needed)
 # Scores equal Lucene's bit for bit only if the compiler fuses no multiplication with an addition.
 add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
 # When it optimizes, GCC 12 sees overlapping copies in std::string that cannot happen (bug 105329).
-add_compile_options($<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-Wno-restrict>)
+set(gcc_optimizes $<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>)
+add_compile_options($<${gcc_optimizes}:-Wno-restrict>)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=x86-64-v2) # Anything wider is dispatched at run time.
 endif()
@@ -74,6 +75,8 @@ endfunction()
 
 add_subdirectory(schema)
 add_subdirectory(engine)
+# It also takes the unused alternative of any moved `outcome` for an uninitialized read.
+add_compile_options($<${gcc_optimizes}:-Wno-maybe-uninitialized>)
 add_subdirectory(actors)
 
 enable_testing()

@@ -50,6 +50,12 @@ struct WriteRequest {
   requestId @1 :UInt64;
   refresh @2 :RefreshPolicy;
   operations @3 :List(WriteOperation);
+  primaryTerm @4 :Int64;
+  # Only the primary of this term takes it.
+  stamp @5 :Int64;
+  # About when it was first sent, and the same each time. Zero if it will not be sent again.
+  isRetry @6 :Bool;
+  # An earlier attempt may have been applied.
 }
 
 enum WriteOutcome {
@@ -75,6 +81,10 @@ struct WriteResponse {
   results @0 :List(WriteResult);
   # One for each operation.
   forcedRefresh @1 :Bool;
+  lastSeqNo @2 :Int64 = -1;
+  # The newest write that the results depend on.
+  loggedAny @3 :Bool;
+  # Whether this attempt added a write to the log.
 }
 
 struct ShardCommand {
@@ -82,7 +92,10 @@ struct ShardCommand {
     refresh @0 :Void;
     flush @1 :Void;
     forceMerge @2 :ForceMerge;
+    expose @4 :Int64;
+    # Answers once any later search is sure to see the writes up to this number.
   }
+  shard @3 :Common.ShardId;
 
   struct ForceMerge {
     maxSegments @0 :UInt32;

@@ -7,13 +7,33 @@
 #include "actors/runtime/node_context.hpp"
 #include "actors/runtime/outcome.hpp"
 
+namespace caf {
+class actor_system_config;
+}
+
 namespace troupe {
+
+class metadata_store;
+class transport;
+
+/// The ways out of a node. Those that it lacks are null, and the others outlive it.
+struct node_outlets {
+  /// With `members`, makes it a node of a cluster.
+  metadata_store* shared_store = nullptr;
+  transport* members = nullptr;
+  /// For searching other clusters, and for being searched by them.
+  transport* to_remotes = nullptr;
+  transport* from_remotes = nullptr;
+};
+
+/// Registers every message that crosses nodes.
+void add_node_messages(caf::actor_system_config& config);
 
 /// A whole node but for its sockets and threads: the actors, wired together over `context`.
 /// `start` it, `stop` it, and let the executor finish before destroying it.
 class node {
 public:
-  node(node_context context, node_identity identity);
+  node(node_context context, node_identity identity, node_outlets outlets = {});
   ~node();
 
   /// Loads the metadata and opens the shards.

@@ -12,6 +12,8 @@
 
 namespace troupe {
 
+class links;
+class metadata_store;
 struct load_metadata;
 template <class T>
 class message;
@@ -24,7 +26,10 @@ struct MetadataChanged;
 /// outside the caller's actor (see `in_context`), after `state()` has come to show the change.
 class cluster_service {
 public:
-  explicit cluster_service(const node_context& context);
+  /// `self` says all that the node knows of itself but its id and run, which `start` settles.
+  /// `shared` is the cluster's store, or null for a single node. It starts `peers` and keeps them.
+  cluster_service(const node_context& context, std::string cluster_name, member self,
+                  metadata_store* shared, links& peers);
   ~cluster_service();
 
   /// Loads the metadata and opens the shards. Call it before anything else.
@@ -43,6 +48,9 @@ public:
   /// Merges the fields that a document brought (a mapping, as JSON) into an index's mapping.
   void add_dynamic_mapping(std::string_view index_uuid, std::string_view update,
                            callback<done> next) const;
+  /// Commits what a report changes, if anything. Reports that wait together share a commit.
+  void report(copy_report news, callback<done> next) const;
+
   /// Gives true once a state meets `condition`, or false after `timeout`.
   void await(std::function<bool(const cluster_state&)> condition, std::chrono::nanoseconds timeout,
              callback<bool> next) const;

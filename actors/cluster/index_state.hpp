@@ -40,7 +40,8 @@ struct index_state {
   std::uint64_t mapping_version = 1;
   /// Ordered by name.
   std::vector<index_alias> aliases;
-  std::vector<std::uint64_t> primary_terms;
+  /// Grows each time that the index is opened after being closed.
+  std::uint64_t times_opened = 0;
 
   // These follow from `settings`.
   shard_routing routing;

@@ -7,6 +7,8 @@
 
 namespace troupe {
 
+class links;
+class read_leases;
 class search_service;
 class shard_directory;
 
@@ -18,13 +20,17 @@ struct node_identity {
   std::string reported_version = "8.19.0";
   /// `host:port`.
   std::string http_address;
+  std::string zone;
+  bool holds_data = true;
 };
 
 /// The parts of a node that endpoints use. They outlive every request.
 struct services {
   const node_context& context;
   const node_identity& identity;
+  const links& peers;
   const cluster_service& cluster;
+  const read_leases& leases;
   const shard_directory& shards;
   const search_service& search;
 };

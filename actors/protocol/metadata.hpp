@@ -16,40 +16,19 @@
 namespace troupe {
 
 class cluster_state;
-struct index_state;
 
-/// One index before and after a change. `before` is null for an index that is new to this run of
-/// the node, and `after` for one that was deleted.
-struct index_change {
-  std::shared_ptr<const index_state> before;
-  std::shared_ptr<const index_state> after;
-};
-
-struct apply_index_changes {
-  std::vector<index_change> changes;
-  /// Set when the node starts: `changes` lists every index, so any other folder under `indices/`
-  /// is left from a deletion that was cut short.
-  bool lists_every_index = false;
-};
-
-struct unopened_shard {
-  std::string index_uuid;
-  std::uint32_t number;
-  error reason;
-};
-
-struct index_changes_applied {
-  std::vector<unopened_shard> unopened;
+struct apply_state {
+  std::shared_ptr<const cluster_state> state;
 };
 
 struct close_all_shards {};
 
-/// Keeps this node's shards in line with the metadata. It gets one request at a time. A deletion
-/// or a closing is published before it is sent here, and any other change after it is answered.
+/// Keeps this node's shard copies in line with the metadata. It is sent every state as soon as that
+/// is published, in order, whether or not it has answered for the last.
 using shard_host_actor = caf::typed_actor<
-    // Opens the shards of new and reopened indices, closes those of closed ones, removes those of
-    // deleted ones and passes on new mappings and settings. Answers when all that is done.
-    caf::replies_to<apply_index_changes>::with<index_changes_applied>,
+    // Answers once the copies have their new mappings and settings, and those that this state ends
+    // are closed or removed. It does not wait for any to open: they are reported when they have.
+    caf::replies_to<apply_state>::with<done>,
     // Closes every shard, stops every actor that the host started, answers and quits.
     caf::replies_to<close_all_shards>::with<done>>;
 
@@ -77,8 +56,7 @@ using metadata_actor = caf::typed_actor<
 
 }  // namespace troupe
 
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::apply_index_changes)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::index_changes_applied)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::apply_state)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::close_all_shards)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::load_metadata)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::await_state)

@@ -6,11 +6,14 @@
 
 namespace troupe {
 
+class links;
+class read_leases;
 class shard_directory;
 
-/// Keeps `shards` filled. The arguments must outlive the host, its shards and their jobs.
-[[nodiscard]] shard_host_actor spawn_shard_host(const node_context& context,
+/// Keeps `shards` filled, and has `peers` route writes, commands and replication to the shards'
+/// actors. The arguments must outlive the host, its shards and their jobs.
+[[nodiscard]] shard_host_actor spawn_shard_host(const node_context& context, links& peers,
                                                 const cluster_service& cluster,
-                                                shard_directory& shards);
+                                                const read_leases& leases, shard_directory& shards);
 
 }  // namespace troupe
