@@ -3,6 +3,7 @@
 #include <caf/actor_cast.hpp>
 #include <caf/actor_control_block.hpp>
 #include <caf/message.hpp>
+#include <caf/type_erased_tuple.hpp>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -47,6 +48,8 @@ struct link_event {
   link_end other;
   /// False when the link has been lost.
   bool is_made;
+  /// The newest version of the protocol that both ends speak.
+  std::uint32_t version = 0;
 };
 
 enum class link_policy : std::uint8_t {
@@ -54,7 +57,8 @@ enum class link_policy : std::uint8_t {
   mesh,
   /// To other clusters: dials every peer. A peer's `node_id` is only this side's name for it.
   dial,
-  /// From other clusters: takes any connection that the transport trusts.
+  /// From other clusters: takes any connection that the transport trusts. Such a peer only gets
+  /// answers, so `to` does not reach it.
   answer,
 };
 
@@ -66,7 +70,9 @@ inline constexpr std::chrono::milliseconds link_patience{1500};
 ///
 /// Messages to one node arrive in order and at most once. Once a newer link from a node delivers,
 /// an older one never does. Every request is answered: by its receiver, or with `not_linked`,
-/// `link_lost` or, if too much waits to be sent, `errors::rejected`.
+/// `link_lost` or, if too much waits to be sent, `errors::rejected`. Listeners hear of a link
+/// before its first message, and of its loss after its last and before its requests fail.
+/// A message that crosses nodes is one value of a registered type.
 class links {
 public:
   /// Without a `network` only the node itself can be reached. The arguments must outlive the links.
@@ -77,7 +83,7 @@ public:
   /// sent to this node. It must be quick, and what it throws is the answer.
   template <class Message, class Find>
   void route(Find find) {
-    add_route(typeid(Message), [find](const caf::message& content, link_id from) {
+    add_route(typeid(Message), [find](const caf::type_erased_tuple& content, link_id from) {
       return caf::actor_cast<caf::strong_actor_ptr>(find(content.get_as<Message>(0), from));
     });
   }
@@ -85,7 +91,7 @@ public:
   void subscribe(std::function<void(const link_event&)> listener);
 
   void start(link_end self);
-  /// Closes every link, and ends the actors that kept them.
+  /// Closes every link, and ends the actors that kept them. Listeners hear nothing more.
   void stop();
 
   /// Keeps a link to each of these, and to no other that it had been given.
@@ -101,7 +107,7 @@ public:
   [[nodiscard]] bool is_linked(std::string_view node_id) const;
 
 private:
-  using finder = std::function<caf::strong_actor_ptr(const caf::message&, link_id)>;
+  using finder = std::function<caf::strong_actor_ptr(const caf::type_erased_tuple&, link_id)>;
   struct parts;
 
   void add_route(const std::type_info& type, finder find);
