@@ -16,7 +16,12 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(troupe_test_support STATIC ${support})
 target_link_libraries(troupe_test_support PUBLIC troupe_engine_storage)
 
+file(GLOB simulated CONFIGURE_DEPENDS harness/simulated_*.cpp)
+add_library(troupe_test_cluster STATIC ${simulated})
+target_link_libraries(troupe_test_cluster PUBLIC troupe_test_support troupe_actors_cli)
+
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)
+list(REMOVE_ITEM harness ${simulated})
 add_library(troupe_test_harness STATIC ${harness})
 target_link_libraries(troupe_test_harness PUBLIC troupe_test_support troupe_actors_search)
 

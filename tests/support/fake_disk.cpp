@@ -19,8 +19,8 @@ std::string base_name(const std::string& path) {
 
 class copied_file final : public mapped_file {
 public:
-  explicit copied_file(std::string_view bytes)
-      : lines_(bytes.size() / sizeof(line) + 1), size_(bytes.size()) {
+  copied_file(std::string_view bytes, std::shared_ptr<const void> use)
+      : lines_(bytes.size() / sizeof(line) + 1), size_(bytes.size()), use_(std::move(use)) {
     std::memcpy(lines_.data(), bytes.data(), size_);
   }
 
@@ -35,6 +35,7 @@ private:
 
   std::vector<line> lines_;
   std::size_t size_;
+  std::shared_ptr<const void> use_;
 };
 
 }  // namespace
@@ -133,6 +134,7 @@ private:
   std::shared_ptr<node> file_;
   std::string path_;
   std::uint64_t boot_;
+  std::shared_ptr<const void> use_ = owner_.users_;
 };
 
 fake_disk::fake_disk() : root_(std::make_shared<node>(true)) {}
@@ -148,7 +150,7 @@ std::unique_ptr<output_file> fake_disk::create(const std::string& path) {
 std::unique_ptr<mapped_file> fake_disk::map(const std::string& path) {
   const std::lock_guard lock{mutex_};
   begin_call(path);
-  return std::make_unique<copied_file>(existing(path).bytes);
+  return std::make_unique<copied_file>(existing(path).bytes, users_);
 }
 
 void fake_disk::sync(const std::string& path) {
@@ -205,6 +207,11 @@ std::vector<std::string> fake_disk::list(const std::string& path) {
 std::uint64_t fake_disk::calls() const {
   const std::lock_guard lock{mutex_};
   return calls_;
+}
+
+bool fake_disk::has_lost_power() const {
+  const std::lock_guard lock{mutex_};
+  return cut_at_ && calls_ > *cut_at_;
 }
 
 void fake_disk::cut_power_after(std::uint64_t count) {

@@ -31,6 +31,10 @@ public:
 
   /// How many I/O calls have been made, those on files included.
   [[nodiscard]] std::uint64_t calls() const;
+  /// How many files are open or mapped.
+  [[nodiscard]] long files_in_use() const noexcept { return users_.use_count() - 1; }
+  /// Whether a call has been refused since `cut_power_after`.
+  [[nodiscard]] bool has_lost_power() const;
   /// Lets `count` more calls through. Every later one throws, until a restart.
   void cut_power_after(std::uint64_t count);
   /// Lets `count` more calls through, and fails only the next. A failed append writes a part.
@@ -63,6 +67,8 @@ private:
 
   mutable std::recursive_mutex mutex_;
   std::shared_ptr<node> root_;
+  /// Each open or mapped file holds a copy.
+  std::shared_ptr<const void> users_ = std::make_shared<char>();
   std::uint64_t calls_ = 0;
   std::uint64_t boots_ = 0;
   std::optional<std::uint64_t> cut_at_;

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <caf/fwd.hpp>
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "engine/base/executor.hpp"
+#include "tests/harness/simulated_time.hpp"
+
+namespace troupe {
+
+/// Stands for the threads of a process: its event loops, its clock and its pools. Each step of an
+/// actor and each job is an event that is due a little later, so the seed decides their order.
+class simulated_threads final : public executor {
+public:
+  /// `owner` must outlive it.
+  explicit simulated_threads(process& owner);
+  ~simulated_threads() override;
+
+  /// It knows every message of a node.
+  [[nodiscard]] caf::actor_system& system() const noexcept { return *system_; }
+
+  void submit(job_kind kind, job work) override;
+  [[nodiscard]] std::size_t parallelism() const noexcept override { return 2; }
+  /// Adds `delay` to each later job of a kind.
+  void slow_down(job_kind kind, virtual_time delay);
+  void after_each_job(std::function<void()> check) { after_job_ = std::move(check); }
+
+  /// Sets the steady clock back, which no real one does.
+  void lose_time(virtual_time span);
+
+  /// Those that have run and not yet ended.
+  [[nodiscard]] std::size_t living_actors() const;
+  /// Once the process has ended, frees its actors without letting them handle anything more.
+  void end_actors();
+
+private:
+  class scheduler;
+
+  [[nodiscard]] scheduler& loops() const;
+
+  process& owner_;
+  std::array<virtual_time, 5> job_delays_{};
+  std::function<void()> after_job_;
+  std::unique_ptr<caf::actor_system> system_;
+};
+
+}  // namespace troupe
