@@ -1,13 +1,9 @@
 #include "actors/cluster/routing.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <numeric>
 
-#include "engine/base/error.hpp"
-#include "engine/base/split.hpp"
-#include "engine/base/units.hpp"
 #include "engine/base/utf8.hpp"
 
 namespace troupe {
@@ -92,23 +88,6 @@ std::vector<std::uint32_t> shard_routing::shards_of(std::span<const std::string>
   }
   std::erase_if(chosen, [&](std::uint32_t shard) { return !reached[shard]; });
   return chosen;
-}
-
-std::optional<std::vector<std::int64_t>> preferred_shards(std::string_view preference) {
-  using namespace std::string_view_literals;
-  std::optional<std::vector<std::int64_t>> numbers;
-  if (preference.starts_with("_shards:")) {
-    take_until(':', preference);
-    numbers.emplace();
-    for (std::string_view list = take_until('|', preference); !list.empty();)
-      numbers->push_back(parse_integer(take_until(',', list), "preference"));
-  }
-  constexpr std::array known{"_local"sv,   "_only_local"sv,    "_prefer_nodes"sv, "_only_nodes"sv,
-                             "_primary"sv, "_primary_first"sv, "_replica_first"sv};
-  const std::string_view kind = take_until(':', preference);
-  if (kind.starts_with('_') && std::ranges::find(known, kind) == known.end())
-    throw error{errors::illegal_argument, "no Preference for [{}]", kind};
-  return numbers;
 }
 
 }  // namespace troupe

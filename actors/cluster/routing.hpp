@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,10 +25,5 @@ struct shard_routing {
   /// The shards that may hold documents with any of these routings, ascending. All, given none.
   [[nodiscard]] std::vector<std::uint32_t> shards_of(std::span<const std::string> routings) const;
 };
-
-/// The shard numbers that a `preference` limits a read to, if it does. The rest of it chooses among
-/// a shard's copies, and there is one.
-[[nodiscard]] std::optional<std::vector<std::int64_t>> preferred_shards(
-    std::string_view preference);
 
 }  // namespace troupe
