@@ -48,6 +48,15 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.merge.policy.deletes_pct_allowed", real, "20.0", dynamic, 5, 50},
     {"index.merge.policy.expunge_deletes_allowed", real, "10.0", dynamic, 0, 100},
 
+    {"index.routing.allocation.enable", choice, "all primaries new_primaries none"},
+    {"index.routing.rebalance.enable", choice, "all primaries replicas none"},
+    {"index.routing.allocation.*._id", any},
+    {"index.routing.allocation.*._name", any},
+    {"index.routing.allocation.*._ip", any},
+    {"index.routing.allocation.*._host", any},
+    {"index.routing.allocation.*.zone", any},
+    {"index.unassigned.node_left.delayed_timeout", duration, "1m"},
+
     {"index.mapping.total_fields.limit", integer, "1000"},
     {"index.mapping.depth.limit", integer, "20", dynamic, 1},
     {"index.mapping.nested_fields.limit", integer, "50"},
@@ -96,8 +105,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.queries.cache.enabled", boolean, "", closed},
     {"index.requests.cache.enable", boolean},
     {"index.replication.type", any, "", final},
-    {"index.routing.allocation.*", any},
-    {"index.routing.rebalance.enable", any},
+    {"index.routing.allocation.include._tier_preference", any},
     {"index.allocation.max_retries", integer},
     {"index.search.slowlog.*", any},
     {"index.indexing.slowlog.*", any},
@@ -106,7 +114,6 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.store.*", any, "", closed},
     {"index.translog.generation_threshold_size", bytes},
     {"index.translog.retention.*", any},
-    {"index.unassigned.node_left.delayed_timeout", duration},
     {"index.creation_date_string", any, "", final},
     {"index.version.*", any, "", final},
     {"index.warmer.enabled", boolean},
@@ -124,13 +131,25 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"search.default_allow_partial_results", boolean},
     {"search.default_search_timeout", duration, "-1"},
 
+    {"cluster.routing.allocation.enable", choice, "all primaries new_primaries none"},
+    {"cluster.routing.rebalance.enable", choice, "all primaries replicas none"},
+    {"cluster.routing.allocation.*._id", any},
+    {"cluster.routing.allocation.*._name", any},
+    {"cluster.routing.allocation.*._ip", any},
+    {"cluster.routing.allocation.*._host", any},
+    {"cluster.routing.allocation.*.zone", any},
+    {"cluster.routing.allocation.awareness.attributes", choice, "zone"},
+    {"cluster.routing.allocation.node_concurrent_recoveries", integer, "2"},
+    {"cluster.routing.allocation.node_concurrent_incoming_recoveries", integer},
+    {"cluster.routing.allocation.node_concurrent_outgoing_recoveries", integer},
+    {"cluster.routing.allocation.cluster_concurrent_rebalance", integer, "-1", dynamic, -1},
+
     // Only the value that asks for nothing.
     {"search.allow_expensive_queries", choice, "true"},
 
-    // These concern what one node does not do, or requests that are refused in any case.
-    {"cluster.routing.allocation.enable", choice, "all primaries new_primaries none"},
-    {"cluster.routing.rebalance.enable", choice, "all primaries replicas none"},
-    {"cluster.routing.allocation.*", any},
+    // These concern what Troupe does not do, or requests that are refused in any case.
+    {"cluster.routing.allocation.disk.*", any},
+    {"cluster.routing.allocation.node_initial_primaries_recoveries", integer},
     {"cluster.info.update.interval", duration},
     {"indices.recovery.max_bytes_per_sec", bytes, "40mb"},
     {"search.default_keep_alive", duration, "5m"},

@@ -19,8 +19,8 @@ struct shard_move {
 
 /// What a node should commit, given one state.
 struct allocation_plan {
-  /// If set, commit it first: this node takes over as the allocator, or the nodes that are down have
-  /// changed. The moves assume it.
+  /// If set, commit it first: this node takes over as the allocator, or the nodes that are down
+  /// have changed. The moves assume it.
   std::optional<allocator_record> record;
   /// The most urgent first. Each is safe alone, if the allocator's record and the shard's placement
   /// are still as the plan saw them.
