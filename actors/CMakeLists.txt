@@ -1,7 +1,8 @@
+find_package(OpenSSL 3 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
 
-troupe_layer(runtime caf_core spdlog::spdlog)
+troupe_layer(runtime caf_core caf_io OpenSSL::SSL spdlog::spdlog)
 
 troupe_layer(protocol)
 

@@ -18,6 +18,7 @@
 #include "actors/cli/node.hpp"
 #include "actors/gateway/http_server.hpp"
 #include "actors/runtime/log.hpp"
+#include "actors/runtime/network/basp_session.hpp"
 #include "actors/runtime/scheduler.hpp"
 #include "actors/runtime/thread_pools.hpp"
 #include "engine/storage/mapping_registry.hpp"
@@ -81,17 +82,32 @@ std::uint64_t random_bits() {
   return generator();
 }
 
-/// Ends the process if `step` fails.
-void run_to_end(node& running, void (node::*step)(callback<done>), std::string_view what) {
+std::future<outcome<done>> begin(node& running, void (node::*step)(callback<done>)) {
   std::promise<outcome<done>> promise;
   auto future = promise.get_future();
   (running.*step)([promise = std::move(promise)](outcome<done> result) mutable {
     promise.set_value(std::move(result));
   });
-  if (const auto result = future.get(); !result.ok()) {
-    log_error(fmt::format("cannot {}: {}", what, result.failure().reason()));
-    std::quick_exit(EXIT_FAILURE);
+  return future;
+}
+
+void exit_on_failure(const outcome<done>& result, std::string_view what) {
+  if (result.ok())
+    return;
+  log_error(fmt::format("cannot {}: {}", what, result.failure().reason()));
+  std::quick_exit(EXIT_FAILURE);
+}
+
+/// A start may wait for etcd without end. To leave in the middle of it is as safe as a crash.
+void start_unless_signalled(node& running, const sigset_t& stop_signals) {
+  auto started = begin(running, &node::start);
+  while (started.wait_for(std::chrono::milliseconds{50}) != std::future_status::ready) {
+    if (const timespec at_once{}; sigtimedwait(&stop_signals, nullptr, &at_once) > 0) {
+      log_info("stopped before it had started");
+      std::quick_exit(EXIT_SUCCESS);
+    }
   }
+  exit_on_failure(started.get(), "start");
 }
 
 [[noreturn]] void run_node(const serve_options& options) {
@@ -100,13 +116,25 @@ void run_to_end(node& running, void (node::*step)(callback<done>), std::string_v
   thread_pools pools{usable_cores()};
   caf::actor_system_config config;
   use_event_loops(config, pools.parallelism());
+  use_remoting(config);
+  add_node_messages(config);
   caf::actor_system system{config};
   http_server server{system, options.port};
+  etcd_options etcd = options.etcd;
+  etcd.cluster_name = options.identity.cluster_name;
+  const real_outlets outlets{system, options.network, etcd};
 
   node_identity identity = options.identity;
   identity.http_address = fmt::format("127.0.0.1:{}", server.port());
-  node running{{system, pools, local_disk(), data_path, wall_millis, random_bits}, identity};
-  run_to_end(running, &node::start, "start");
+  node running{{system, pools, local_disk(), data_path, wall_millis, random_bits},
+               identity,
+               {outlets.shared_store.get(), outlets.members.get(), outlets.to_remotes.get(),
+                outlets.from_remotes.get()}};
+  if (outlets.members)
+    log_info(fmt::format("the cluster's nodes reach this one at {}", outlets.members->address()));
+  if (outlets.from_remotes)
+    log_info(fmt::format("other clusters reach this node at {}", outlets.from_remotes->address()));
+  start_unless_signalled(running, stop_signals);
   server.start(running.api());
   log_info(fmt::format("serving [{}] on http://{}", data_path, identity.http_address));
 
@@ -114,7 +142,7 @@ void run_to_end(node& running, void (node::*step)(callback<done>), std::string_v
   sigwait(&stop_signals, &received);
   log_info("stopping");
   server.drain(request_patience);
-  run_to_end(running, &node::stop, "stop cleanly");
+  exit_on_failure(begin(running, &node::stop).get(), "stop cleanly");
   server.drain(std::chrono::seconds{1});  // For the errors of requests that were still waiting.
   log_info("stopped");
   // All that must last is on disk. Unwinding would only wait for searches that nobody will read.

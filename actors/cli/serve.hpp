@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "actors/cli/outlets.hpp"
 #include "actors/gateway/services.hpp"
 
 namespace troupe {
@@ -11,6 +12,9 @@ struct serve_options {
   std::string data_path;
   std::uint16_t port = 9200;
   node_identity identity;
+  network_options network;
+  /// Its cluster name is taken from `identity`.
+  etcd_options etcd;
 };
 
 /// Runs a node until SIGTERM or SIGINT. Returns the exit status.

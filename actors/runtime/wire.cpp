@@ -13,6 +13,26 @@ namespace {
 
 constexpr auto error_category = caf::atom("troupe");
 
+void visit(capnp::AnyPointer::Reader pointer);
+
+void visit(capnp::AnyStruct::Reader value) {
+  for (const auto pointer : value.getPointerSection())
+    visit(pointer);
+}
+
+/// Unlike `totalSize`, this also spends the reader's budget on elements that take no room.
+void visit(capnp::AnyPointer::Reader pointer) {
+  if (pointer.isNull())
+    return;
+  if (!pointer.isList())
+    return visit(pointer.getAs<capnp::AnyStruct>());
+  const auto list = pointer.getAs<capnp::AnyList>();
+  if (list.getElementSize() < capnp::ElementSize::POINTER)
+    return;
+  for (const auto element : list.as<capnp::List<capnp::AnyStruct>>())
+    visit(element);
+}
+
 /// Owns the words of a received value.
 class received_words {
 public:
@@ -29,7 +49,7 @@ public:
   capnp::AnyStruct::Reader validated_root() {
     capnp::SegmentArrayMessageReader walker{{&segment_, 1},
                                             {.traversalLimitInWords = 4 * words_.size() + 1024}};
-    walker.getRoot<capnp::AnyStruct>().totalSize();
+    visit(walker.getRoot<capnp::AnyStruct>());
     return reader_.getRoot<capnp::AnyStruct>();
   }
 
