@@ -21,8 +21,11 @@ struct cluster_service::parts {
   metadata_actor actor;
 };
 
-cluster_service::cluster_service(const node_context& context) : parts_(std::make_unique<parts>()) {
-  parts_->actor = spawn_metadata_actor(context, parts_->published);
+cluster_service::cluster_service(const node_context& context, std::string cluster_name, member self,
+                                 metadata_store* shared, links& peers)
+    : parts_(std::make_unique<parts>()) {
+  parts_->actor = spawn_metadata_actor(
+      {context, std::move(cluster_name), std::move(self), shared, peers, parts_->published});
 }
 
 cluster_service::~cluster_service() = default;
@@ -48,6 +51,7 @@ void cluster_service::auto_create_index(std::string_view name, callback<done> ne
   change_builder request;
   request->setTarget(std::string{name});
   request->setAutoCreateIndex();
+  request->getActiveShards().setCount(1);
   change(std::move(request).finish(), ignoring_value(std::move(next)));
 }
 
@@ -57,7 +61,17 @@ void cluster_service::add_dynamic_mapping(std::string_view index_uuid, std::stri
   request->setTarget(std::string{index_uuid});
   request->setBody(std::string{update});
   request->setDynamicMapping();
+  request->setWaitMillis(0);
   change(std::move(request).finish(), ignoring_value(std::move(next)));
+}
+
+void cluster_service::report(copy_report news, callback<done> next) const {
+  ask(parts_->actor, report_copy{std::make_shared<const copy_report>(std::move(news))},
+      std::move(next));
+}
+
+void cluster_service::rebuild(bool is_forced, callback<metadata_rebuilt> next) const {
+  ask(parts_->actor, rebuild_metadata{is_forced}, std::move(next));
 }
 
 void cluster_service::await(std::function<bool(const cluster_state&)> condition,

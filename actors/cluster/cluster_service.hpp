@@ -15,6 +15,7 @@ namespace troupe {
 class links;
 class metadata_store;
 struct load_metadata;
+struct metadata_rebuilt;
 template <class T>
 class message;
 namespace schema {
@@ -50,6 +51,9 @@ public:
                            callback<done> next) const;
   /// Commits what a report changes, if anything. Reports that wait together share a commit.
   void report(copy_report news, callback<done> next) const;
+  /// Writes the newest of the members' copies of the metadata into an emptied store. All must
+  /// answer, unless it `is_forced`.
+  void rebuild(bool is_forced, callback<metadata_rebuilt> next) const;
 
   /// Gives true once a state meets `condition`, or false after `timeout`.
   void await(std::function<bool(const cluster_state&)> condition, std::chrono::nanoseconds timeout,

@@ -24,11 +24,11 @@ void check_name_is_free(const cluster_state& state, std::string_view name) {
     throw invalid_index_name(name, "already exists as alias");
 }
 
-settings initial_settings(const index_state& index, std::string_view provided_name,
-                          const settings& chosen, std::int64_t now) {
+settings initial_settings(const metadata_draft& draft, const index_state& index,
+                          std::string_view provided_name, const settings& chosen) {
   settings values{{{"index.number_of_shards", "1"},
                    {"index.number_of_replicas", "1"},
-                   {"index.creation_date", std::to_string(now)}}};
+                   {"index.creation_date", std::to_string(draft.context().wall_millis())}}};
   for (const auto& [key, value] : chosen.entries()) {
     if (!std::holds_alternative<std::monostate>(value))
       values.set(key, value);
@@ -37,7 +37,7 @@ settings initial_settings(const index_state& index, std::string_view provided_na
   values.set("index.uuid", index.uuid);
   values.set("index.provided_name", std::string{provided_name});
   values.set("index.version.created", std::string{created_version});
-  expand_replicas(values);
+  expand_replicas(values, count_data_nodes(draft.state()));
   return values;
 }
 
@@ -83,7 +83,7 @@ void check_shard_limit(const cluster_state& state, const index_state& index) {
     return;
   const std::uint64_t added = index.open_shard_copies() - had;
   const auto limit = static_cast<std::uint64_t>(
-      state.globals().settings.integer("cluster.max_shards_per_node", 1000));
+      state.globals().settings.integer("cluster.max_shards_per_node", 1000) * count_data_nodes(state));
   if (state.open_shard_copies() + added > limit)
     throw error({"validation_exception", 400},
                 "Validation Failed: 1: this action would add [{}] shards, but this cluster "
@@ -138,10 +138,8 @@ std::string create_index(metadata_draft& draft, std::string_view provided_name,
   index.uuid = draft.context().random_uuid();
   index.name = name;
   index.adopt_settings(initial_settings(
-      index, provided_name, chosen != nullptr ? read_index_settings(*chosen) : settings{},
-      draft.context().wall_millis()));
+      draft, index, provided_name, chosen != nullptr ? read_index_settings(*chosen) : settings{}));
   index.mapping = mapping::create(index.settings, mappings != nullptr ? mappings->raw() : "");
-  index.primary_terms.assign(index.routing.shards, 1);
   put_checked(draft, std::move(index));
   if (const json_value* const aliases = body.find("aliases"))
     add_aliases(draft, name, *aliases);
@@ -176,6 +174,7 @@ void set_closed(metadata_draft& draft, const index_state& index, bool closed) {
     return;
   index_state changed = index;
   changed.closed = closed;
+  changed.times_opened += closed ? 0 : 1;
   put_checked(draft, std::move(changed));
 }
 

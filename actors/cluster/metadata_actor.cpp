@@ -2,10 +2,15 @@
 
 #include <algorithm>
 #include <caf/actor_system.hpp>
-#include <deque>
-#include <map>
+#include <set>
 
-#include "actors/cluster/metadata_keeper.hpp"
+#include "actors/cluster/active_shards.hpp"
+#include "actors/cluster/data_folder.hpp"
+#include "actors/cluster/local_store.hpp"
+#include "actors/cluster/membership.hpp"
+#include "actors/cluster/metadata_editor.hpp"
+#include "actors/cluster/metadata_rebuilder.hpp"
+#include "actors/cluster/placement_writer.hpp"
 #include "actors/runtime/actor.hpp"
 #include "actors/runtime/log.hpp"
 
@@ -14,205 +19,288 @@ namespace {
 
 using change_request = wire<schema::MetadataChange>;
 using change_answer = wire<schema::MetadataChanged>;
+using wait_request = wire<schema::MetadataWait>;
+using copy_request = wire<schema::MetadataCopyRequest>;
+using copy_answer = wire<schema::MetadataCopy>;
+using name_list = std::vector<std::string>;
 
-bool is_open(const index_ptr& index) {
-  return index && !index->closed;
+/// How long a change waits for the other nodes to take it.
+constexpr std::chrono::milliseconds spreading_patience{2000};
+constexpr std::size_t max_waiting = 10'000;
+
+change_answer describe_change(const name_list& meant, bool shards_started, bool is_applied) {
+  message_builder<schema::MetadataChanged> answer;
+  auto names = answer->initIndices(static_cast<unsigned>(meant.size()));
+  for (unsigned i = 0; i < names.size(); ++i)
+    names.set(i, meant[i]);
+  answer->setShardsStarted(shards_started);
+  answer->setIsApplied(is_applied);
+  return std::move(answer).finish();
 }
 
-/// Runs one task at a time: a job that commits, then the host's work, then publication. The keeper
-/// belongs to that job while it runs, and to the actor otherwise.
-class metadata_state : public std::enable_shared_from_this<metadata_state> {
+/// Wires the parts together, publishes what the keeper learns, and answers once it has spread.
+class metadata_state {
 public:
-  metadata_state(metadata_actor::pointer self, const node_context& context,
-                 std::atomic<state_ptr>& published)
-      : self_(self),
-        context_(context),
-        published_(published),
-        keeper_(context, make_local_store(context.storage, context.data_path + "/metadata")) {}
+  metadata_state(metadata_actor::pointer self, metadata_surroundings node)
+      : self_(self), node_(std::move(node)), waits_(self) {}
 
   void load(const load_metadata& request, const reply<done>& out) {
     host_ = request.host;
-    enqueue(
-        [this, out] { commit([this] { keeper_.load(); }, true, out, [out] { out.deliver({}); }); });
+    node_.peers.subscribe(in_context(self_, [this](const link_event& event) {
+      if (membership_)
+        membership_->note(event);
+    }));
+    run_job(
+        self_, node_.context.jobs, job_kind::sync,
+        [&context = node_.context, name = node_.cluster_name, shared = node_.shared] {
+          return open_data_folder(context, name, shared != nullptr);
+        },
+        or_fail(out, [this, out](const opened_folder& opened) { assemble(opened, out); }));
   }
 
   void change(const change_request& request, const reply<change_answer>& out) {
-    enqueue([this, request, out] {
-      if (stopping_) {
-        out.fail(stopping_error());
-        finish_task();
-        return;
-      }
-      commit([this, request] { meant_ = keeper_.apply(*request); }, false, out,
-             [this, out] { out.deliver(describe_change()); });
-    });
+    check_may_wait();
+    running(editor_).submit(request, or_fail(out, [this, request, out](const name_list& names) {
+                              await_shards(request, names, out);
+                            }));
+  }
+
+  void report(const report_copy& request, const reply<done>& out) {
+    running(placements_).report(*request.news, out);
   }
 
   void await(await_state& request, const reply<bool>& out) {
-    if (request.condition(*published_.load())) {
-      out.deliver(true);
-      return;
-    }
-    if (waiters_.size() >= max_waiting)
-      throw error(errors::rejected, "{} requests already wait for the metadata", max_waiting);
-    const std::uint64_t id = ++last_waiter_;
-    waiters_.emplace(id, waiter{std::move(request.condition), out});
-    run_after(self_, request.timeout, [this, id] {
-      if (const auto expired = waiters_.extract(id))
-        expired.mapped().out.deliver(false);
-    });
+    check_may_wait();
+    waits_.add(
+        [this, condition = std::move(request.condition)] {
+          return condition(*node_.published.load());
+        },
+        request.timeout, out);
   }
 
-  void stop(const reply<done>& out) {
-    stopping_ = true;
-    tasks_.emplace_back([this, out] {
-      ask_from(self_, host_, caf::infinite, close_all_shards{}, [self = self_, out](auto result) {
-        out(std::move(result));
-        self->quit();
-      });
-    });
-    start_task();
+  void await_host(const wait_request& request, const reply<done>& out) {
+    check_may_wait();
+    waits_.add([this, revision = request->getRevision()] { return host_has(revision); },
+               spreading_patience, [out](bool /*in_time*/) { out.deliver({}); });
+  }
+
+  void rebuild(const rebuild_metadata& request, const reply<metadata_rebuilt>& out) {
+    running(rebuilder_)
+        .rebuild(request.is_forced, or_fail(out, [this, out](const metadata_rebuilt& result) {
+                   await_others([out, result] { out.deliver(result); });
+                 }));
+  }
+
+  void give_copy(const copy_request& request, const reply<copy_answer>& out) {
+    running(rebuilder_).give_copy(request, out);
+  }
+
+  void stop(const stop_metadata& /*request*/, const reply<done>& out) {
+    check_is_not_stopping();
+    is_stopping_ = true;
+    if (!keeper_)
+      return close_host(out);
+    membership_->stop();
+    keeper_->bar({errors::metadata_unavailable, "the node is stopping"});
+    // The lease goes first, so that other nodes take over while the shards here are flushed.
+    store().close(in_context(self_, [this, out](const outcome<done>& /*lapses anyway*/) {
+      close_host(out);
+    }));
   }
 
 private:
-  static constexpr std::size_t max_waiting = 10'000;
-
-  struct waiter {
-    std::function<bool(const cluster_state&)> condition;
-    reply<bool> out;
-  };
-
-  static error stopping_error() { return {errors::unanswered, "the node is stopping"}; }
-
-  void enqueue(job task) {
-    if (stopping_)
-      throw stopping_error();
-    if (tasks_.size() >= max_waiting)
-      throw error(errors::rejected, "{} changes to the metadata are already waiting", max_waiting);
-    tasks_.push_back(std::move(task));
-    start_task();
+  void check_is_not_stopping() const {
+    if (is_stopping_)
+      throw error(errors::unanswered, "the node is stopping");
   }
 
-  void start_task() {
-    if (busy_ || tasks_.empty())
-      return;
-    busy_ = true;
-    actor_door{self_}.post(std::move(tasks_.front()));
-    tasks_.pop_front();
+  void check_may_wait() const {
+    if (waits_.size() >= max_waiting)
+      throw error(errors::rejected, "{} requests already wait for the metadata", max_waiting);
   }
 
-  void finish_task() {
-    busy_ = false;
-    start_task();
+  template <class Part>
+  Part& running(std::optional<Part>& part) const {
+    check_is_not_stopping();
+    if (!shown_)
+      throw error(errors::metadata_unavailable, "the node has not started yet");
+    return *part;
   }
 
-  template <class Work, class Reply, class Succeed>
-  void commit(Work work, bool is_first, Reply out, Succeed succeed) {
-    const auto finish = [this, out, succeed](const outcome<done>& result) {
-      finish_task();
-      result.ok() ? succeed() : out.fail(result.failure());
-    };
-    run_job(
-        self_, context_.jobs, job_kind::sync, [alive = shared_from_this(), work] { work(); },
-        [this, is_first, finish](const outcome<done>& committed) {
-          if (committed.ok())
-            spread(is_first, finish);
-          else
-            finish(committed);
-        });
+  metadata_store& store() { return local_store_ ? *local_store_ : *node_.shared; }
+
+  void assemble(const opened_folder& opened, const reply<done>& out) {
+    check_is_not_stopping();
+    const node_context& context = node_.context;
+    keeper_origin origin{node_.cluster_name, opened.folder->contents(), opened.state, nullptr};
+    if (node_.shared != nullptr)
+      origin.copy = opened.folder;
+    else
+      local_store_ = make_local_store(context.jobs, opened.folder);
+    member own = node_.self;
+    own.id = opened.state->own_id();
+    own.run = opened.state->origin().self.run;
+
+    keeper_.emplace(self_, context, store(), std::move(origin), [this] { follow(); });
+    editor_.emplace(self_, context, *keeper_);
+    placements_.emplace(self_, context, *keeper_, [this] { finish_starting(); });
+    rebuilder_.emplace(self_, *keeper_, node_.peers);
+    membership_.emplace(self_, context, *keeper_, node_.peers,
+                        membership_origin{std::move(own), opened.folder, opened.owner},
+                        or_fail(out, [this, out](done /*settled*/) {
+                          starting_ = out;
+                          publish();
+                          finish_starting();
+                        }));
   }
 
-  /// Takes what the keeper has committed to the host and to the readers of the state.
-  void spread(bool is_first, const std::function<void(const outcome<done>&)>& finish) {
-    shards_started_ = true;
-    const state_ptr known = published_.load();
-    apply_index_changes request{{}, is_first};
-    for (const std::string& uuid : keeper_.take_changed_uuids()) {
-      index_change change{known->find_by_uuid(uuid), keeper_.state().find_by_uuid(uuid)};
-      if (change.before != change.after)
-        request.changes.push_back(std::move(change));
-    }
-    if (request.changes.empty() && !is_first) {
-      publish();
-      finish(done{});
-      return;
-    }
-    if (std::ranges::any_of(request.changes, [](const index_change& change) {
-          return is_open(change.before) && !is_open(change.after);
-        }))
-      publish();
-    ask_from(self_, host_, caf::infinite, std::move(request),
-             [this, finish](outcome<index_changes_applied> applied) {
-               if (applied.ok())
-                 note_unopened(applied.value().unopened);
-               publish();
-               finish(applied.ok() ? outcome<done>{done{}} : applied.failure());
-             });
-  }
-
-  void note_unopened(const std::vector<unopened_shard>& unopened) {
-    shards_started_ = unopened.empty();
-    for (const unopened_shard& shard : unopened)
-      log_error(fmt::format("shard {} of index {} cannot be opened: {}", shard.number,
-                            shard.index_uuid, shard.reason.reason()));
+  void follow() {
+    membership_->review();
+    publish();
+    placements_->review();
+    rebuilder_->review();
+    waits_.review();
   }
 
   void publish() {
-    const auto state = std::make_shared<const cluster_state>(keeper_.state());
-    published_.store(state);
-    std::erase_if(waiters_, [&](const auto& entry) {
-      const bool met = entry.second.condition(*state);
-      if (met)
-        entry.second.out.deliver(true);
-      return met;
-    });
+    if (is_stopping_ || !membership_->is_admitted() || shown_ == keeper_->state())
+      return;
+    shown_ = keeper_->state();
+    const state_ptr state = membership_->own_view();
+    node_.published.store(state);
+    const auto sent = unanswered_.insert(std::exchange(revision_, state->origin().revision));
+    ask_from(self_, host_, caf::infinite, apply_state{state},
+             [this, sent](const outcome<done>& applied) {
+               if (!applied.ok())
+                 log_error(fmt::format("the shards could not follow the metadata: {}",
+                                       applied.failure().reason()));
+               unanswered_.erase(sent);
+               finish_starting();
+               waits_.review();
+             });
   }
 
-  change_answer describe_change() {
-    message_builder<schema::MetadataChanged> answer;
-    auto names = answer->initIndices(static_cast<unsigned>(meant_.size()));
-    for (unsigned i = 0; i < names.size(); ++i)
-      names.set(i, meant_[i]);
-    answer->setShardsStarted(shards_started_);
-    return std::move(answer).finish();
+  /// Whether the host has answered for a state with that revision, and for all before.
+  [[nodiscard]] bool host_has(std::uint64_t revision) const {
+    return (unanswered_.empty() ? revision_ : *unanswered_.begin()) >= revision;
+  }
+
+  void finish_starting() {
+    if (!starting_)
+      return;
+    const bool is_ready = node_.shared != nullptr
+                              ? host_has(1)
+                              : host_has(revision_) && placements_->has_nothing_planned() &&
+                                    !is_any_primary_opening(*shown_);
+    if (is_ready)
+      std::exchange(starting_, std::nullopt)->deliver({});
+  }
+
+  void await_shards(const change_request& request, const name_list& names,
+                    const reply<change_answer>& out) {
+    if (!request->isCreateIndex() && !request->isAutoCreateIndex() && !request->isOpenIndices())
+      return await_hosts(request, names, true, out);
+    const auto progress = [this, request, names] {
+      return progress_of(*shown_, names, request->getActiveShards());
+    };
+    waits_.add([progress] { return progress() != shard_progress::starting; },
+               std::chrono::milliseconds{request->getWaitMillis()},
+               [this, request, names, progress, out](bool /*in_time*/) {
+                 await_hosts(request, names, progress() == shard_progress::started, out);
+               });
+  }
+
+  void await_hosts(const change_request& request, const name_list& names, bool shards_started,
+                   const reply<change_answer>& out) {
+    const auto patience =
+        std::max(spreading_patience, std::chrono::milliseconds{request->getWaitMillis()});
+    const auto await_own = [this, revision = revision_, patience, names, shards_started, out] {
+      waits_.add([this, revision] { return host_has(revision); }, patience,
+                 [names, shards_started, out](bool is_applied) {
+                   out.deliver(describe_change(names, shards_started, is_applied));
+                 });
+    };
+    // A replica waits by itself for the mapping that a write needs.
+    request->isDynamicMapping() ? await_own() : await_others(await_own);
+  }
+
+  /// Goes on once each linked node has taken the state that is published now, or has had its time.
+  void await_others(const std::function<void()>& next) {
+    message_builder<schema::MetadataWait> builder;
+    builder->setRevision(revision_);
+    const wait_request request = std::move(builder).finish();
+    const auto missing = std::make_shared<std::size_t>(0);
+    for (const member_ptr& other : shown_->members()) {
+      if (other->id == shown_->own_id() || !node_.peers.is_linked(other->id))
+        continue;
+      ++*missing;
+      ask_from(self_, node_.peers.to<metadata_actor>(other->id), caf::infinite, request,
+               [this, missing](const outcome<done>& /*answered or lost*/) {
+                 if (--*missing == 0)
+                   waits_.review();
+               });
+    }
+    waits_.add([missing] { return *missing == 0; }, spreading_patience,
+               [next](bool /*in_time*/) { next(); });
+  }
+
+  void close_host(const reply<done>& out) {
+    const auto finish = [self = self_, out](outcome<done> closed) {
+      out(std::move(closed));
+      self->quit();
+    };
+    if (host_)
+      ask_from(self_, host_, caf::infinite, close_all_shards{}, finish);
+    else
+      finish(done{});
   }
 
   metadata_actor::pointer self_;
-  const node_context& context_;
-  std::atomic<state_ptr>& published_;
-  metadata_keeper keeper_;
+  metadata_surroundings node_;
   shard_host_actor host_;
-  std::deque<job> tasks_;
-  bool busy_ = false;
-  bool stopping_ = false;
+  wait_list waits_;
+  std::optional<reply<done>> starting_;
+  bool is_stopping_ = false;
 
-  // Of the change under way.
-  std::vector<std::string> meant_;
-  bool shards_started_ = true;
+  // These are made once the data folder has been read.
+  std::shared_ptr<metadata_store> local_store_;
+  std::optional<metadata_keeper> keeper_;
+  std::optional<metadata_editor> editor_;
+  std::optional<placement_writer> placements_;
+  std::optional<metadata_rebuilder> rebuilder_;
+  std::optional<membership> membership_;
 
-  std::map<std::uint64_t, waiter> waiters_;
-  std::uint64_t last_waiter_ = 0;
+  /// The keeper's state that was published last, and its revision.
+  state_ptr shown_;
+  std::uint64_t revision_ = 0;
+  /// For each state that the host has not answered for, the revision of the one before it.
+  std::multiset<std::uint64_t> unanswered_;
 };
 
 metadata_actor::behavior_type keep_metadata(metadata_actor::pointer self,
-                                            const node_context* context,
-                                            std::atomic<state_ptr>* published) {
+                                            const metadata_surroundings& node) {
   prepare_actor(self);
-  const auto state = std::make_shared<metadata_state>(self, *context, *published);
-  return {
-      on_request<load_metadata, done>(self, std::bind_front(&metadata_state::load, state)),
-      on_request<change_request, change_answer>(self,
-                                                std::bind_front(&metadata_state::change, state)),
-      on_request<await_state, bool>(self, std::bind_front(&metadata_state::await, state)),
-      on_request<stop_metadata, done>(
-          self, [state](stop_metadata& /*request*/, const reply<done>& out) { state->stop(out); })};
+  const auto state = std::make_shared<metadata_state>(self, node);
+  const auto to = [&](auto method) { return std::bind_front(method, state); };
+  return {on_request<load_metadata, done>(self, to(&metadata_state::load)),
+          on_request<change_request, change_answer>(self, to(&metadata_state::change)),
+          on_request<report_copy, done>(self, to(&metadata_state::report)),
+          on_request<await_state, bool>(self, to(&metadata_state::await)),
+          on_request<wait_request, done>(self, to(&metadata_state::await_host)),
+          on_request<rebuild_metadata, metadata_rebuilt>(self, to(&metadata_state::rebuild)),
+          on_request<copy_request, copy_answer>(self, to(&metadata_state::give_copy)),
+          on_request<stop_metadata, done>(self, to(&metadata_state::stop))};
 }
 
 }  // namespace
 
-metadata_actor spawn_metadata_actor(const node_context& context,
-                                    std::atomic<state_ptr>& published) {
-  return context.system.spawn(keep_metadata, &context, &published);
+metadata_actor spawn_metadata_actor(const metadata_surroundings& node) {
+  metadata_actor actor = node.context.system.spawn(
+      [node](metadata_actor::pointer self) { return keep_metadata(self, node); });
+  const auto here = [actor](const auto& /*message*/, link_id /*from*/) { return actor; };
+  node.peers.route<wait_request>(here);
+  node.peers.route<copy_request>(here);
+  return actor;
 }
 
 }  // namespace troupe

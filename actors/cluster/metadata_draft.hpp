@@ -21,7 +21,6 @@ public:
   [[nodiscard]] const cluster_state& state() const noexcept { return state_; }
   [[nodiscard]] const node_context& context() const noexcept { return context_; }
   [[nodiscard]] const std::set<std::string>& changed_uuids() const noexcept { return changed_; }
-  [[nodiscard]] bool globals_changed() const noexcept { return globals_changed_; }
 
   void put(index_state index) {
     changed_.insert(index.uuid);
@@ -32,7 +31,6 @@ public:
     state_.remove(index.uuid);
   }
   void set_globals(cluster_globals globals) {
-    globals_changed_ = true;
     state_.set_globals(std::move(globals));
   }
 
@@ -40,7 +38,6 @@ private:
   cluster_state state_;
   const node_context& context_;
   std::set<std::string> changed_;
-  bool globals_changed_ = false;
 };
 
 // The edits. Each throws Elasticsearch's error for a request that it refuses.
@@ -59,8 +56,10 @@ void put_checked(metadata_draft& draft, index_state index);
 // In settings_edits.cpp.
 /// Reads index settings, with or without their `index.` prefix, and checks each.
 [[nodiscard]] settings read_index_settings(const json_value& object);
+/// The members that hold data and are up, but at least 1.
+[[nodiscard]] std::uint32_t count_data_nodes(const cluster_state& state);
 /// Applies `index.auto_expand_replicas`.
-void expand_replicas(settings& values);
+void expand_replicas(settings& values, std::uint32_t data_nodes);
 void update_index_settings(metadata_draft& draft, const index_state& index, const settings& update,
                            bool preserve_existing);
 void update_cluster_settings(metadata_draft& draft, const json_value& body);

@@ -56,11 +56,13 @@ public:
   virtual ~metadata_store() = default;
 
   /// Tells `on_update` all that is stored, and then each change, one call at a time, for as long as
-  /// the store can be reached and again afterwards. A failure means that it cannot be for now.
+  /// the store can be reached and again afterwards. A failure means that it cannot be for now; an
+  /// update follows when it can.
   virtual void watch(std::function<void(outcome<store_update>)> on_update) = 0;
   /// Durably makes all the writes if all the conditions hold, and gives the commit's revision.
   /// Otherwise makes none and gives nothing. The watch may tell of it before or after. Always
-  /// answers, within a few seconds.
+  /// answers, within a few seconds. It takes 128 conditions, or 64 if there are more writes than
+  /// 128, and 1.5 MB in all.
   virtual void commit(store_commit changes, callback<std::optional<std::uint64_t>> next) = 0;
   /// Gives up the leased keys. No callback comes after `next`.
   virtual void close(callback<done> next) = 0;

@@ -100,7 +100,14 @@ settings read_index_settings(const json_value& object) {
   });
 }
 
-void expand_replicas(settings& values) {
+std::uint32_t count_data_nodes(const cluster_state& state) {
+  const auto count = std::ranges::count_if(state.members(), [&](const member_ptr& node) {
+    return node->holds_data && state.is_up(node->id);
+  });
+  return std::max(1U, static_cast<std::uint32_t>(count));
+}
+
+void expand_replicas(settings& values, std::uint32_t data_nodes) {
   constexpr std::string_view key = "index.auto_expand_replicas";
   const std::string_view text = values.text(key, "false");
   if (text == "false")
@@ -109,9 +116,11 @@ void expand_replicas(settings& values) {
   if (bounds.size() != 2 || text.starts_with('-') ||
       (bounds[1] != "all" && parse_integer(bounds[0], key) > parse_integer(bounds[1], key)))
     throw error(errors::illegal_argument, "failed to parse [{}] from value: [{}]", key, text);
-  // One node has room for no replica, so the least that is allowed.
+  std::int64_t count = std::max<std::int64_t>(data_nodes - 1, parse_integer(bounds[0], key));
+  if (bounds[1] != "all")
+    count = std::min(count, parse_integer(bounds[1], key));
   constexpr std::string_view replicas = "index.number_of_replicas";
-  values.set(std::string{replicas}, std::string{bounds[0]});
+  values.set(std::string{replicas}, std::to_string(count));
   find_setting(known_index_settings(), replicas)->check(values, replicas);
 }
 
@@ -130,7 +139,7 @@ void update_index_settings(metadata_draft& draft, const index_state& index, cons
   }
   if (!values.contains("index.number_of_replicas"))
     values.set("index.number_of_replicas", "1");
-  expand_replicas(values);
+  expand_replicas(values, count_data_nodes(draft.state()));
   if (values == index.settings)
     return;
   index_state changed = index;

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <limits>
+
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/metadata_rest.hpp"
 #include "engine/base/units.hpp"
@@ -8,24 +11,22 @@ namespace {
 
 using changed = schema::MetadataChanged::Reader;
 
-/// Writes `shards_acknowledged`: whether as many copies run as `wait_for_active_shards` asks. On
-/// one node no replica will ever start, so there is nothing to wait for.
-change_describer active_shards_describer(const services& node, const request& in) {
+void read_active_shards(const request& in, change_builder& change) {
   constexpr std::string_view name = "wait_for_active_shards";
-  const std::string_view text = in.text(name, "1");
-  const bool all = text == "all";
-  const std::int64_t count = all || text == "index-setting" ? 1 : parse_integer(text, name);
+  const std::string_view text = in.text(name, "index-setting");
+  if (text == "index-setting")
+    return;
+  if (text == "all")
+    return change->getActiveShards().setAll();
+  const std::int64_t count = parse_integer(text, name);
   if (count < 0)
     throw error(errors::illegal_argument, "shard count cannot be a negative value");
-  return [&node, all, count](json_writer& out, changed result) {
-    bool enough = count == 0 || (count == 1 && result.getShardsStarted());
-    const state_ptr state = node.cluster.state();
-    for (const auto each : result.getIndices()) {
-      const index_ptr index = state->find(as_view(each));
-      enough = enough && !(all && index && index->replicas != 0);
-    }
-    out.key("shards_acknowledged").boolean(enough);
-  };
+  change->getActiveShards().setCount(static_cast<std::uint32_t>(
+      std::min<std::int64_t>(count, std::numeric_limits<std::uint32_t>::max())));
+}
+
+void describe_shards(json_writer& out, changed result) {
+  out.key("shards_acknowledged").boolean(result.getShardsStarted());
 }
 
 /// A query sent with `DELETE /index` must not pass for a request to delete only its matches.
@@ -39,9 +40,10 @@ void create_index(const services& node, const request& in, const responder& out)
   change_builder change = change_from(in);
   change->setTarget(std::string{in.text("provided_name")});
   change->setCreateIndex();
+  read_active_shards(in, change);
   acknowledge(node, std::move(change), out,
-              [shards = active_shards_describer(node, in)](json_writer& json, changed result) {
-                shards(json, result);
+              [](json_writer& json, changed result) {
+                describe_shards(json, result);
                 json.key("index").string(as_view(result.getIndices()[0]));
               });
 }
@@ -77,15 +79,17 @@ void delete_indices(const services& node, const request& in, const responder& ou
 void open_indices(const services& node, const request& in, const responder& out) {
   change_builder change = change_from(in, {.expand_open = false, .expand_closed = true});
   change->setOpenIndices();
-  acknowledge(node, std::move(change), out, active_shards_describer(node, in));
+  read_active_shards(in, change);
+  acknowledge(node, std::move(change), out, describe_shards);
 }
 
 void close_indices(const services& node, const request& in, const responder& out) {
   change_builder change = change_from(in);
   change->setCloseIndices();
+  read_active_shards(in, change);
   acknowledge(node, std::move(change), out,
-              [shards = active_shards_describer(node, in)](json_writer& json, changed result) {
-                shards(json, result);
+              [](json_writer& json, changed result) {
+                describe_shards(json, result);
                 json.key("indices").begin_object();
                 for (const auto name : result.getIndices())
                   json.key(as_view(name)).raw(R"({"closed":true})");

@@ -59,15 +59,23 @@ settings with_readable_values(settings values) {
   return values;
 }
 
+/// A timeout of -1 means as long as it takes.
+std::int64_t millis_of(const request& in, std::string_view name, std::int64_t fallback) {
+  const std::chrono::nanoseconds time = in.duration(name, std::chrono::milliseconds{fallback});
+  return std::chrono::ceil<std::chrono::milliseconds>(time.count() < 0 ? std::chrono::days{1} : time)
+      .count();
+}
+
 }  // namespace
 
 change_builder change_from(const request& in, resolve_options defaults) {
-  for (const std::string_view name : split_list(timeout_parameters, ' '))
-    std::ignore = in.duration(name, {});
   const resolve_options chosen = in.index_options(defaults);
   change_builder change;
   change->setTarget(std::string{in.text("index")});
   change->setBody(std::string{in.body()});
+  change->setWaitMillis(millis_of(in, "timeout", change->getWaitMillis()));
+  change->setRetryMillis(millis_of(in, "cluster_manager_timeout",
+                                   millis_of(in, "master_timeout", change->getRetryMillis())));
   auto options = change->initOptions();
   options.setIgnoreUnavailable(chosen.ignore_unavailable);
   options.setAllowNoIndices(chosen.allow_no_indices);
@@ -84,7 +92,7 @@ void acknowledge(const services& node, change_builder change, const responder& o
                                        const message<schema::MetadataChanged>& changed) {
                         std::string body;
                         json_writer json{body};
-                        json.begin_object().key("acknowledged").boolean(true);
+                        json.begin_object().key("acknowledged").boolean(changed->getIsApplied());
                         if (describe)
                           describe(json, *changed);
                         json.end_object();

@@ -12,13 +12,13 @@
 // What the endpoints that read and change metadata share.
 namespace troupe {
 
-/// For `router::add`. One node has no leader to wait for, so these are checked and change nothing.
+/// For `router::add`. Reads come from this node's own state, so only changes heed these.
 inline constexpr std::string_view timeout_parameters =
     "timeout master_timeout cluster_manager_timeout";
 
 using change_builder = message_builder<schema::MetadataChange>;
 
-/// A change that holds the request's `index`, wildcard options and body.
+/// A change that holds the request's `index`, wildcard options, timeouts and body.
 [[nodiscard]] change_builder change_from(const request& in, resolve_options defaults = {});
 
 using change_describer = std::function<void(json_writer&, schema::MetadataChanged::Reader)>;

@@ -13,9 +13,14 @@
 #include "actors/runtime/wire.hpp"
 #include "schema/metadata.capnp.h"
 
+namespace caf {
+class actor_system_config;
+}
+
 namespace troupe {
 
 class cluster_state;
+struct copy_report;
 
 struct apply_state {
   std::shared_ptr<const cluster_state> state;
@@ -41,23 +46,54 @@ struct await_state {
   std::chrono::nanoseconds timeout;
 };
 
+struct report_copy {
+  std::shared_ptr<const copy_report> news;
+};
+
+struct rebuild_metadata {
+  bool is_forced;
+};
+
+struct metadata_rebuilt {
+  std::uint64_t epoch;
+  /// The names of the node whose copy was the newest, and of those that gave none.
+  std::string source;
+  std::vector<std::string> missing;
+};
+
 struct stop_metadata {};
 
-/// Applies changes to the metadata one after another, and publishes each new `cluster_state`.
+/// Follows the store and publishes each new `cluster_state`. It commits this node's changes, its
+/// reports, and the allocator's plans, none of which wait for the others.
 using metadata_actor = caf::typed_actor<
-    // Reads the store, has the host open the shards and publishes the first state.
+    // Founds or joins the cluster and publishes the first state. A single node also waits until
+    // each primary is active or has failed.
     caf::replies_to<load_metadata>::with<done>,
-    // Answers once the change is durable, applied by the host and published.
+    // Answers once the change is durable and published, and the linked nodes' hosts have taken it.
     caf::replies_to<wire<schema::MetadataChange>>::with<wire<schema::MetadataChanged>>,
+    // Answers once what the report changes, if anything, is published.
+    caf::replies_to<report_copy>::with<done>,
     // Answers true once a published state meets the condition, or false at the timeout.
     caf::replies_to<await_state>::with<bool>,
-    // Finishes the change under way, refuses the rest, has the host close its shards and quits.
+    // From another node: answers once this node's host has taken that revision, or after 2 s.
+    caf::replies_to<wire<schema::MetadataWait>>::with<done>,
+    // Writes the newest of the members' copies into an empty store.
+    caf::replies_to<rebuild_metadata>::with<metadata_rebuilt>,
+    // From a node that rebuilds: how new this node's copy is, or a page of it.
+    caf::replies_to<wire<schema::MetadataCopyRequest>>::with<wire<schema::MetadataCopy>>,
+    // Fails the changes that wait, closes the store, has the host close its shards and quits.
     caf::replies_to<stop_metadata>::with<done>>;
+
+/// Registers those that cross nodes.
+void add_metadata_messages(caf::actor_system_config& config);
 
 }  // namespace troupe
 
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::apply_state)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::close_all_shards)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::load_metadata)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::report_copy)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::await_state)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::rebuild_metadata)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::metadata_rebuilt)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::stop_metadata)
