@@ -29,6 +29,7 @@ member introduce(const node_identity& identity, const node_outlets& outlets) {
 
 void add_node_messages(caf::actor_system_config& config) {
   add_link_messages(config);
+  add_metadata_messages(config);
   add_shard_messages(config);
 }
 

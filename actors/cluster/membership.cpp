@@ -244,7 +244,7 @@ void membership::give_up(const error& why) {
   if (is_admitted_)
     peers_.set_peers({});
   if (!on_settled_)
-    log_error(fmt::format("this node has left the cluster: {}", why.reason()));
+    log_warning(fmt::format("this node has left the cluster: {}", why.reason()));
   settle(why);
 }
 

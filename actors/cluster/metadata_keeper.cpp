@@ -118,7 +118,7 @@ void metadata_keeper::set_verdict(store_verdict verdict) {
   else if (standing() == store_standing::away)
     log_warning(fmt::format("the metadata cannot change for now: {}", verdict_.advice));
   else if (standing() != store_standing::catching_up && contents_.contains(keys::revision))
-    log_error(fmt::format("keeping this node's own copy of the metadata: {}", verdict_.advice));
+    log_warning(fmt::format("keeping this node's own copy of the metadata: {}", verdict_.advice));
 }
 
 void metadata_keeper::apply_pending() {
@@ -144,7 +144,7 @@ void metadata_keeper::apply_pending() {
 void metadata_keeper::finish_applying(outcome<state_ptr> applied) {
   if (!applied.ok()) {
     if (!apply_failure_)
-      log_error(fmt::format("cannot take new metadata: {}", applied.failure().reason()));
+      log_warning(fmt::format("cannot take new metadata: {}", applied.failure().reason()));
     apply_failure_.emplace(errors::metadata_unavailable, "this node cannot take new metadata: {}",
                            applied.failure().reason());
     run_after(self_, disk_retry, [this] {

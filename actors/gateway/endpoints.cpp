@@ -11,6 +11,7 @@ router all_routes() {
   add_index_routes(routes);
   add_maintenance_routes(routes);
   add_mapping_routes(routes);
+  add_membership_routes(routes);
   add_node_routes(routes);
   add_search_routes(routes);
   add_settings_routes(routes);

@@ -12,6 +12,7 @@ void add_health_routes(router& routes);
 void add_index_routes(router& routes);
 void add_maintenance_routes(router& routes);
 void add_mapping_routes(router& routes);
+void add_membership_routes(router& routes);
 void add_node_routes(router& routes);
 void add_search_routes(router& routes);
 void add_settings_routes(router& routes);
