@@ -2,9 +2,12 @@
 
 #include "actors/gateway/endpoints.hpp"
 #include "actors/protocol/metadata.hpp"
+#include "actors/protocol/read_messages.hpp"
 #include "actors/protocol/shard.hpp"
 #include "actors/runtime/links.hpp"
 #include "actors/runtime/transport.hpp"
+#include "actors/search/copy_chooser.hpp"
+#include "actors/search/get/get_service.hpp"
 #include "actors/search/search_service.hpp"
 #include "actors/shard/read_leases.hpp"
 #include "actors/shard/shard_directory.hpp"
@@ -30,6 +33,7 @@ member introduce(const node_identity& identity, const node_outlets& outlets) {
 void add_node_messages(caf::actor_system_config& config) {
   add_link_messages(config);
   add_metadata_messages(config);
+  add_read_messages(config);
   add_shard_messages(config);
 }
 
@@ -46,8 +50,11 @@ struct node::assembly {
   read_leases leases{context, peers, cluster};
   shard_directory shards;
   shard_host_actor host = spawn_shard_host(context, peers, cluster, leases, shards);
-  search_service search{context, cluster, shards};
-  services parts{context, identity, peers, cluster, leases, shards, search};
+  copy_chooser chooser{context};
+  search_service search{context, peers,   cluster,
+                        shards,  chooser, {outlets.to_remotes, outlets.from_remotes}};
+  get_service gets{context, peers, cluster, leases, shards, chooser};
+  services parts{context, identity, peers, cluster, leases, shards, search, gets};
   rest_api api{parts, all_routes()};
 };
 
@@ -57,7 +64,12 @@ node::node(node_context context, node_identity identity, node_outlets outlets)
 node::~node() = default;
 
 void node::start(callback<done> next) {
-  assembly_->cluster.start({assembly_->host}, std::move(next));
+  assembly& own = *assembly_;
+  own.cluster.start({own.host}, [&own, next = std::move(next)](outcome<done> started) mutable {
+    if (started.ok())
+      own.search.start();
+    next(std::move(started));
+  });
 }
 
 void node::stop(callback<done> next) {

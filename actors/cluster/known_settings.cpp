@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "actors/cluster/names.hpp"
+#include "actors/cluster/remote_clusters.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/wildcard.hpp"
 
@@ -128,6 +129,8 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"cluster.indices.close.enable", boolean, "true"},
     {"cluster.max_shards_per_node", integer, "1000", dynamic, 1},
     {"cluster.metadata.*", any},
+    {"cluster.remote.*.seeds", seeds},
+    {"cluster.remote.*.skip_unavailable", boolean},
     {"search.default_allow_partial_results", boolean},
     {"search.default_search_timeout", duration, "-1"},
 
@@ -186,6 +189,9 @@ void known_setting::check(const settings& source, std::string_view name) const {
       break;
     case duration:
       std::ignore = source.duration(name, {});
+      break;
+    case seeds:
+      check_seeds(source, name);
       break;
     case choice:
       if (const auto choices = split_list(values, ' ');

@@ -9,7 +9,16 @@
 
 namespace troupe {
 
-enum class setting_type : std::uint8_t { any, boolean, integer, real, bytes, duration, choice };
+enum class setting_type : std::uint8_t {
+  any,
+  boolean,
+  integer,
+  real,
+  bytes,
+  duration,
+  choice,
+  seeds
+};
 
 /// When a setting may change.
 enum class setting_scope : std::uint8_t {

@@ -1,6 +1,5 @@
 #include "actors/gateway/document_get.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "actors/cluster/blocks.hpp"
@@ -8,13 +7,11 @@
 #include "actors/gateway/document_support.hpp"
 #include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
-#include "actors/shard/shard_directory.hpp"
-#include "engine/base/json_writer.hpp"
+#include "engine/mapping/mapping.hpp"
 
 namespace troupe {
 namespace {
 
-constexpr error_kind resource_not_found{"resource_not_found_exception", 404};
 constexpr std::size_t max_multi_gets = 100'000;
 
 void read_member(const json_value& member, document_get& get) {
@@ -68,8 +65,6 @@ document_get document_get::from_url(const request& in) {
   if (in.has("stored_fields"))
     get.stored_fields = in.list("stored_fields");
   get.source = source_parameters(in);
-  get.allowed_shards = preferred_shards(in.text("preference"));
-  get.realtime = in.boolean("realtime", true);
   return get;
 }
 
@@ -105,105 +100,33 @@ std::vector<document_get> parse_multi_get(const json_value& body, const document
   return gets;
 }
 
-routed_get::routed_get(const services& node, const cluster_state& state, document_get asked)
-    : asked_(std::move(asked)), id_(std::move(asked_.id).value_or("")) {
-  std::string name = std::move(asked_.index).value_or("");
-  resolve_dated_names(name, node.context);
-  const document_target target = resolve_for_read(state, name);
-  index_ = target.index;
-  check_blocks(state, *index_, index_access::read);
-  const std::string_view routing = target.routing(asked_.routing);
-  check_routing(*index_, id_, routing);
-  number_ = index_->routing.shard_of(id_, routing);
-  if (asked_.allowed_shards && std::ranges::count(*asked_.allowed_shards, number_) == 0)
+get_options get_options_from(const request& in) {
+  return {read_preference::parse(in.text("preference")), in.boolean("realtime", true),
+          in.boolean("refresh", false)};
+}
+
+routed_get route_get(const node_context& node, const cluster_state& state, document_get asked,
+                     const read_preference& preference) {
+  std::string id = std::move(asked.id).value_or("");
+  std::string name = std::move(asked.index).value_or("");
+  resolve_dated_names(name, node);
+  document_target target = resolve_for_read(state, name);
+  const index_state& index = *target.index;
+  check_blocks(state, index, index_access::read);
+  const std::string_view routing = target.routing(asked.routing);
+  check_routing(index, id, routing);
+  const std::uint32_t shard = index.routing.shard_of(id, routing);
+  if (!preference.includes_shard(shard))
     throw error{errors::illegal_argument, "[preference] leaves out shard [{}], which holds [{}]",
-                number_, id_};
-  shard_ = node.shards.at(index_->uuid, number_);
-  if (!asked_.stored_fields)
-    return;
-  for (const std::string& name : *asked_.stored_fields)
-    if (name.find('*') == std::string::npos && index_->mapping->find(name) == nullptr &&
-        !index_->mapping->matching(name + ".*").empty())
-      throw error{errors::illegal_argument, "field [{}] isn't a leaf field", name};
-}
-
-bool routed_get::needs_refresh(bool refresh_asked) const {
-  return refresh_asked || (!asked_.realtime && shard_->begin_search());
-}
-
-bool routed_get::write(std::string& json) const {
-  json_writer out{json};
-  out.begin_object().key("_index").string(index_->name).key("_id").string(id_);
-  const bool found = read([&](const stored_document& document, const write_stamp& stamp) {
-    constexpr std::size_t usual_other_bytes = 128;
-    json.reserve(json.size() + document.source.size() + usual_other_bytes);
-    write_found(out, document, stamp);
-  });
-  if (!found)
-    out.key("found").boolean(false);
-  out.end_object();
-  return found;
-}
-
-std::string routed_get::source() const {
-  std::string source;
-  const bool found = read([&](const stored_document& document, const write_stamp& /*stamp*/) {
-    const bool is_filtered =
-        !document.source.empty() && asked_.source && !asked_.source->keeps_all();
-    source = is_filtered ? asked_.source->apply(document.source) : std::string{document.source};
-  });
-  if (source.empty())
-    throw error{resource_not_found, "{} not found [{}]/[{}]", found ? "Source" : "Document",
-                index_->name, id_};
-  return source;
-}
-
-bool routed_get::read(shard_store::document_reader reader) const {
-  return shard_->store().get(
-      id_, asked_.realtime, [&](const stored_document& document, const write_stamp& stamp) {
-        if (asked_.version && *asked_.version != stamp.version)
-          throw in_shard({errors::version_conflict,
-                          "[{}]: version conflict, current version [{}] is different than the one "
-                          "provided [{}]",
-                          id_, stamp.version, *asked_.version},
-                         *index_, number_);
-        reader(document, stamp);
-      });
-}
-
-void routed_get::write_found(json_writer& out, const stored_document& document,
-                             const write_stamp& stamp) const {
-  out.key("_version").integer(stamp.version);
-  out.key("_seq_no").integer(stamp.seq_no).key("_primary_term").integer(stamp.primary_term);
-  if (!document.routing.empty())
-    out.key("_routing").string(document.routing);
-  write_ignored(out, document.stored_fields);
-  out.key("found").boolean(true);
-  if (asked_.source)
-    write_filtered_source(out, *asked_.source, document.source);
-  else if (!asked_.stored_fields || lists("_source"))
-    write_filtered_source(out, {}, document.source);
-  if (asked_.stored_fields && !document.stored_fields.empty())
-    write_stored_fields(out, document.stored_fields);
-}
-
-void routed_get::write_stored_fields(json_writer& out, std::string_view stored) const {
-  const json_document fields{stored};
-  bool is_open = false;
-  for (const json_value& field : fields.root()) {
-    if (!lists(field.key()))
-      continue;
-    if (!std::exchange(is_open, true))
-      out.key("fields").begin_object();
-    out.key(field.key()).raw(field.raw());
-  }
-  if (is_open)
-    out.end_object();
-}
-
-bool routed_get::lists(std::string_view stored_field) const {
-  return asked_.stored_fields &&
-         std::ranges::find(*asked_.stored_fields, stored_field) != asked_.stored_fields->end();
+                shard, id};
+  if (asked.stored_fields)
+    for (const std::string& field : *asked.stored_fields)
+      if (field.find('*') == std::string::npos && index.mapping->find(field) == nullptr &&
+          !index.mapping->matching(field + ".*").empty())
+        throw error{errors::illegal_argument, "field [{}] isn't a leaf field", field};
+  return {std::move(target.index),
+          shard,
+          {std::move(id), asked.version, std::move(asked.stored_fields), std::move(asked.source)}};
 }
 
 }  // namespace troupe

@@ -13,6 +13,7 @@ router all_routes() {
   add_mapping_routes(routes);
   add_membership_routes(routes);
   add_node_routes(routes);
+  add_remote_routes(routes);
   add_search_routes(routes);
   add_settings_routes(routes);
   add_stats_routes(routes);

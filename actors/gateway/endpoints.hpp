@@ -14,6 +14,7 @@ void add_maintenance_routes(router& routes);
 void add_mapping_routes(router& routes);
 void add_membership_routes(router& routes);
 void add_node_routes(router& routes);
+void add_remote_routes(router& routes);
 void add_search_routes(router& routes);
 void add_settings_routes(router& routes);
 void add_stats_routes(router& routes);

@@ -1,6 +1,3 @@
-#include <absl/container/flat_hash_set.h>
-
-#include <atomic>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -9,83 +6,93 @@
 #include "actors/gateway/document_get.hpp"
 #include "actors/gateway/document_support.hpp"
 #include "actors/gateway/endpoints.hpp"
-#include "actors/gateway/node_selectors.hpp"
+#include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
-#include "actors/shard/local_shard.hpp"
 #include "engine/base/json_writer.hpp"
+#include "engine/index/store/shard_store.hpp"
 
-// A get reads its shard from the thread that took the request, unless it must wait for a refresh.
+// A get reads this node's copy from the thread that took the request, if it can.
 namespace troupe {
 namespace {
 
-constexpr std::size_t max_inline_gets = 100;
+constexpr error_kind resource_not_found{"resource_not_found_exception", 404};
 constexpr std::size_t max_inline_body_bytes = std::size_t{16} << 10;
-constexpr std::size_t max_answer_bytes = std::size_t{512} << 20;
 
-/// Calls `answer` in a job once the shards have been refreshed. One that cannot be has stopped, and
-/// reading it will say why.
-template <class Answer>
-void refresh_then(const services& node, const responder& out,
-                  const std::vector<std::shared_ptr<local_shard>>& shards, Answer answer) {
-  const auto unrefreshed = std::make_shared<std::atomic<std::size_t>>(shards.size());
-  for (const std::shared_ptr<local_shard>& shard : shards)
-    shard->store().refresh([&node, out, unrefreshed, answer](const error* /*failure*/) {
-      if (--*unrefreshed == 0)
-        run_for(out, node.context.jobs, job_kind::search, false, answer);
-    });
+error explained(const error& failure, const routed_get& get) {
+  return failure.is(errors::version_conflict) ? in_shard(failure, *get.index, get.shard) : failure;
 }
 
-void get_one(const services& node, const request& in, const responder& out, document_get asked,
-             void (*answer)(const routed_get&, const responder&)) {
+/// Nothing if the get must wait, or go to another node.
+std::optional<outcome<document_answer>> try_here(const services& node, const routed_get& get,
+                                                 const get_options& options) {
+  auto answer = attempt([&] { return node.gets.read_here(get, options); });
+  if (!answer.ok())
+    return answer.failure();
+  return std::move(answer.value());
+}
+
+void send_document(const responder& out, const routed_get& get, outcome<document_answer> read) {
+  if (!read.ok())
+    return out.fail(explained(read.failure(), get));
+  document_answer& answer = read.value();
+  if (answer.json.empty())
+    throw error{resource_not_found, "{} not found [{}]/[{}]", answer.found ? "Source" : "Document",
+                get.index->name, get.wanted.id};
+  out.send(answer.found ? 200 : 404, std::move(answer.json));
+}
+
+void get_one(const services& node, const request& in, const responder& out, bool only_source) {
+  document_get asked = document_get::from_url(in);
   validation problems;
+  if (only_source && asked.source && !asked.source->enabled)
+    problems.add("fetching source can not be disabled");
   asked.validate(problems);
   problems.check();
-  check_preferred_nodes(node, in.text("preference"));
-  const routed_get get{node, *node.cluster.state(), std::move(asked)};
-  if (get.needs_refresh(in.boolean("refresh", false)))
-    refresh_then(node, out, {get.shard()}, [get, out, answer] { answer(get, out); });
-  else
-    answer(get, out);
+  get_options options = get_options_from(in);
+  routed_get get =
+      route_get(node.context, *node.cluster.state(), std::move(asked), options.preference);
+  get.wanted.only_source = only_source;
+  if (auto answer = try_here(node, get, options))
+    return send_document(out, get, std::move(*answer));
+  node.gets.read({get}, std::move(options), or_fail(out, [out, get](document_answers answers) {
+                   send_document(out, get, std::move(answers.front()));
+                 }));
 }
 
 void get_document(const services& node, const request& in, const responder& out) {
-  get_one(node, in, out, document_get::from_url(in),
-          [](const routed_get& get, const responder& client) {
-            std::string json;
-            const bool found = get.write(json);
-            client.send(found ? 200 : 404, std::move(json));
-          });
+  get_one(node, in, out, false);
 }
 
 void get_source(const services& node, const request& in, const responder& out) {
-  document_get asked = document_get::from_url(in);
-  validation problems;
-  if (asked.source && !asked.source->enabled)
-    problems.add("fetching source can not be disabled");
-  problems.check();
-  get_one(node, in, out, std::move(asked),
-          [](const routed_get& get, const responder& client) { client.send(200, get.source()); });
+  get_one(node, in, out, true);
 }
 
 struct multi_get_item {
+  /// As the client wrote them.
   std::string index;
   std::string id;
   outcome<routed_get> get;
+  /// Nothing while it is with other nodes.
+  std::optional<outcome<document_answer>> answer{};
 };
 
-std::string multi_get_answer(std::vector<multi_get_item>& items) {
+using multi_get_items = std::vector<multi_get_item>;
+
+/// `late` has an answer for each item that lacks one.
+std::string multi_get_answer(multi_get_items& items, document_answers late) {
   std::string json = R"({"docs":[)";
+  auto next_late = late.begin();
   for (multi_get_item& item : items) {
-    const std::size_t start = json.size();
-    if (start > max_answer_bytes)
-      throw error{errors::illegal_argument,
-                  "the answer to an mget may take at most [{}] bytes; ask for fewer documents",
-                  max_answer_bytes};
-    if (const auto read = attempt([&] { item.get.value().write(json); }); !read.ok()) {
-      json.resize(start);
+    check_answer_size(json.size());
+    outcome<document_answer> answer = std::move(item.answer ? *item.answer : *next_late++);
+    if (answer.ok()) {
+      json += answer.value().json;
+    } else {
       json_writer out{json};
       out.begin_object().key("_index").string(item.index).key("_id").string(item.id);
-      write_error_with_root_cause(out.key("error"), read.failure());
+      write_error_with_root_cause(
+          out.key("error"),
+          item.get.ok() ? explained(answer.failure(), item.get.value()) : answer.failure());
       out.end_object();
     }
     json += ',';
@@ -95,28 +102,45 @@ std::string multi_get_answer(std::vector<multi_get_item>& items) {
   return json;
 }
 
+void read_multi_get(const services& node, const responder& out,
+                    const std::shared_ptr<multi_get_items>& items, const get_options& options) {
+  std::vector<routed_get> elsewhere;
+  std::size_t bytes = 0;
+  for (multi_get_item& item : *items) {
+    check_answer_size(bytes);
+    if (item.get.ok())
+      item.answer = try_here(node, item.get.value(), options);
+    else
+      item.answer = item.get.failure();
+    if (!item.answer)
+      elsewhere.push_back(item.get.value());
+    else if (item.answer->ok())
+      bytes += item.answer->value().json.size();
+  }
+  if (elsewhere.empty())
+    return out.send(200, multi_get_answer(*items, {}));
+  node.gets.read(
+      std::move(elsewhere), options, or_fail(out, [&node, out, items](document_answers late) {
+        run_for(out, node.context.jobs, job_kind::search, items->size() <= max_inline_gets,
+                [out, items, late = std::move(late)]() mutable {
+                  out.send(200, multi_get_answer(*items, std::move(late)));
+                });
+      }));
+}
+
 void route_multi_get(const services& node, const request& in, const responder& out) {
   std::ignore = in.required_body();
-  check_preferred_nodes(node, in.text("preference"));
-  const bool refresh = in.boolean("refresh", false);
+  const get_options options = get_options_from(in);
   const state_ptr state = node.cluster.state();
-  const auto items = std::make_shared<std::vector<multi_get_item>>();
-  std::vector<std::shared_ptr<local_shard>> stale;
-  absl::flat_hash_set<const local_shard*> seen;
+  const auto items = std::make_shared<multi_get_items>();
   for (document_get& asked : parse_multi_get(in.json_body().root(), document_get::from_url(in))) {
     items->push_back({asked.index.value_or(""), asked.id.value_or(""), attempt([&] {
-                        return routed_get{node, *state, std::move(asked)};
+                        return route_get(node.context, *state, std::move(asked),
+                                         options.preference);
                       })});
-    outcome<routed_get>& get = items->back().get;
-    if (get.ok() && get.value().needs_refresh(refresh) &&
-        seen.insert(get.value().shard().get()).second)
-      stale.push_back(get.value().shard());
   }
-  const auto answer = [items, out] { out.send(200, multi_get_answer(*items)); };
-  if (stale.empty())
-    run_for(out, node.context.jobs, job_kind::search, items->size() <= max_inline_gets, answer);
-  else
-    refresh_then(node, out, stale, answer);
+  run_for(out, node.context.jobs, job_kind::search, items->size() <= max_inline_gets,
+          [&node, out, items, options] { read_multi_get(node, out, items, options); });
 }
 
 void multi_get(const services& node, const request& in, const responder& out) {

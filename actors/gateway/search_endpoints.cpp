@@ -1,7 +1,6 @@
 #include "actors/gateway/document_support.hpp"
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/msearch_body.hpp"
-#include "actors/gateway/node_selectors.hpp"
 #include "actors/gateway/search_parameters.hpp"
 
 namespace troupe {
@@ -41,7 +40,6 @@ void send_outcome(const responder& out, const search_outcome& outcome,
 
 void search(const services& node, const request& in, const responder& out) {
   search_call call = call_from_url(in);
-  check_preferred_nodes(node, call.preference);
   call.search = parse_search({.body = in.body(),
                               .overrides = body_overrides(in),
                               .now = node.context.wall_millis(),
@@ -69,13 +67,13 @@ void send_count(const responder& out, const search_result& result) {
   json_writer reply{json};
   reply.begin_object().key("count").integer(static_cast<std::int64_t>(result.found.total->value));
   write_shards(reply.key("_shards"), result.shards);
+  write_clusters(reply, result.clusters);
   reply.end_object();
   out.send(200, std::move(json));
 }
 
 void count(const services& node, const request& in, const responder& out) {
   search_call call = call_from_url(in);
-  check_preferred_nodes(node, call.preference);
   check_count_request(in);
   call.options.type = search_type::query_then_fetch;  // Nothing is scored.
   call.search = parse_search({.body = in.body(),
@@ -117,10 +115,8 @@ void multi_search(const services& node, const request& in, const responder& out)
                           .total_as_integer = in.boolean("rest_total_hits_as_int", false)});
   std::vector<parsed_search> searches;
   searches.reserve(calls.size());
-  for (const search_call& call : calls) {
-    check_preferred_nodes(node, call.preference);
+  for (const search_call& call : calls)
     searches.push_back(call.search);
-  }
   auto send = [out, &node, started, searches = std::move(searches)](const auto& outcomes) {
     out.send(200, render_msearch(node.context.now() - started, outcomes, searches));
   };

@@ -73,7 +73,7 @@ void write_source(json_writer& out, const source_filter& filter) {
 
 search_call call_from_url(const request& in) {
   refuse_unsupported(in);
-  // There is no cache, remote cluster or named result for these to change, but they must be valid.
+  // These change no answer, but they must be valid.
   for (const std::string_view flag :
        {"request_cache", "ccs_minimize_roundtrips", "typed_keys", "include_named_queries_score"})
     std::ignore = in.boolean(flag, false);

@@ -7,6 +7,7 @@
 
 namespace troupe {
 
+class get_service;
 class links;
 class read_leases;
 class search_service;
@@ -33,6 +34,7 @@ struct services {
   const read_leases& leases;
   const shard_directory& shards;
   const search_service& search;
+  const get_service& gets;
 };
 
 }  // namespace troupe

@@ -2,17 +2,15 @@
 
 namespace troupe {
 
-caf::error save_search(caf::serializer& out, const parsed_search& search) {
-  wire<schema::Search> source = search.source();
+caf::error save_search(caf::serializer& out, const travelling_search& search) {
+  const auto* const parsed = std::get_if<parsed_search>(&search);
+  wire<schema::Search> source =
+      parsed != nullptr ? parsed->source() : std::get<wire<schema::Search>>(search);
   return inspect(out, source);
 }
 
-caf::error load_search(caf::deserializer& in, parsed_search& search) {
-  wire<schema::Search> source;
-  if (caf::error failure = inspect(in, source))
-    return failure;
-  const auto parsed = attempt([&] { search = parsed_search{std::move(source)}; });
-  return parsed.ok() ? caf::error{} : to_caf_error(parsed.failure());
+caf::error load_search(caf::deserializer& in, travelling_search& search) {
+  return inspect(in, search.emplace<wire<schema::Search>>());
 }
 
 }  // namespace troupe

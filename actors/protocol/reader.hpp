@@ -5,6 +5,7 @@
 #include <caf/typed_actor.hpp>
 #include <cstdint>
 #include <string>
+#include <variant>
 
 #include "actors/runtime/wire.hpp"
 #include "engine/phases/parsed_search.hpp"
@@ -21,10 +22,13 @@ using pacing_actor = caf::typed_actor<
     // The reader has left a request to a job, and is free for another.
     caf::reacts_to<shard_deferred>>;
 
+/// A search arrives from another node unparsed, so that no network thread spends time on it.
+using travelling_search = std::variant<parsed_search, wire<schema::Search>>;
+
 /// A request that opens its context if no earlier one has.
 template <class T>
 struct shard_request {
-  parsed_search search;
+  travelling_search search;
   wire<T> details;
   /// Stays behind if the request leaves its node.
   pacing_actor pacer;
@@ -34,8 +38,9 @@ using can_match_request = shard_request<schema::CanMatchRequest>;
 using statistics_request = shard_request<schema::StatisticsRequest>;
 using query_request = shard_request<schema::QueryRequest>;
 
-/// Searches any shard of its node; each event loop has one. A search's first request for a shard
-/// opens a context, which pins the shard's view. Views never change, so nothing waits for a write.
+/// Searches any shard of its node. Each event loop has one, and each link has its own. A search's
+/// first request for a shard opens a context, which pins the shard's view. Views never change, so
+/// nothing waits for a write.
 using reader_actor = caf::typed_actor<
     // Says whether the shard may hold a match, and how well that could sort. Unpins it if not.
     caf::replies_to<can_match_request>::with<wire<schema::CanMatchResult>>,
@@ -47,6 +52,11 @@ using reader_actor = caf::typed_actor<
     caf::replies_to<wire<schema::FetchRequest>>::with<wire<schema::FetchResult>>,
     // Stops the context's work and unpins its view. Safe to repeat.
     caf::reacts_to<wire<schema::ReleaseRequest>>>;
+
+namespace errors {
+/// The reader has no such context: it has been swept away, or has ended with its link.
+inline constexpr error_kind context_missing{"search_context_missing_exception", 404};
+}  // namespace errors
 
 /// Whether a reader keeps the view pinned after this answer.
 [[nodiscard]] inline bool keeps_view(schema::CanMatchResult::Reader answer) {
@@ -68,8 +78,8 @@ using reader_actor = caf::typed_actor<
 
 // What CAF asks of a message element.
 
-caf::error save_search(caf::serializer& out, const parsed_search& search);
-caf::error load_search(caf::deserializer& in, parsed_search& search);
+caf::error save_search(caf::serializer& out, const travelling_search& search);
+caf::error load_search(caf::deserializer& in, travelling_search& search);
 
 template <class T>
 caf::error inspect(caf::serializer& out, shard_request<T>& request) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/inlined_vector.h>
-
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -13,41 +11,12 @@
 
 #include "actors/protocol/reader.hpp"
 #include "actors/protocol/search_options.hpp"
+#include "actors/protocol/search_scope.hpp"
 #include "actors/protocol/view_pin.hpp"
 #include "engine/phases/search_result.hpp"
 
 // The actors that are spawned for one search. They share a node; only readers may be elsewhere.
 namespace troupe {
-
-/// The shards that a search covers, and where to find them.
-struct search_scope {
-  struct node {
-    std::string id;
-    reader_actor reader;
-    bool is_local = false;
-  };
-
-  struct index {
-    std::string name;
-    std::string uuid;
-    /// A query as JSON, or empty.
-    std::string alias_filter{};
-  };
-
-  struct shard {
-    /// A place in `indices`.
-    std::uint32_t index;
-    std::uint32_t number;
-    /// The places in `nodes` of those that hold a copy, in the order in which to try them. At
-    /// least one.
-    absl::InlinedVector<std::uint32_t, 4> copies;
-  };
-
-  std::vector<node> nodes;
-  std::vector<index> indices;
-  /// A shard's place here is its slot. Between hits that sort alike, the lower slot wins.
-  std::vector<shard> shards;
-};
 
 struct collapsed_group {
   /// Which of the request's `inner_hits` to find.
@@ -56,9 +25,12 @@ struct collapsed_group {
   std::optional<std::string> value;
 };
 
+using scope_ptr = std::shared_ptr<const search_scope>;
+
 struct search_plan {
   parsed_search search;
-  std::shared_ptr<const search_scope> scope;
+  /// Null while other clusters have yet to be asked for their shards.
+  scope_ptr scope;
   search_options options{};
   /// When shards are to answer with what they have.
   std::optional<std::chrono::steady_clock::time_point> deadline{};
@@ -68,6 +40,13 @@ struct search_plan {
   std::optional<wire<schema::Statistics>> statistics{};
   /// Whether other searches are waiting for this one's thread.
   bool in_batch = false;
+  /// Finds the shards by the newest metadata. Empty if `scope` is all there is to know.
+  std::function<void(callback<scope_ptr>)> find_scope{};
+  /// When the first attempt began.
+  std::optional<std::chrono::steady_clock::time_point> began{};
+  /// How many attempts came before, and the copies that failed them.
+  std::uint32_t retries = 0;
+  std::vector<shard_failure> earlier_failures{};
 };
 
 struct cancel_search {};
@@ -77,17 +56,23 @@ using cancellable_actor = caf::typed_actor<
     // Fails the request in hand, cancels what it had started and quits.
     caf::reacts_to<cancel_search>>;
 
-/// Leads one search through its phases, answers and quits.
-using coordinator_actor = caf::typed_actor<
+/// Answers one search and quits. It is a coordinator, or else a planner, which waits out the pause
+/// before a retry, finds the shards and then leaves the search to a coordinator.
+using search_actor = caf::typed_actor<
     // Skips shards that cannot match, pools statistics, queries the shards and merges their hits,
-    // has the winners fetched, and expands collapsed groups.
-    caf::replies_to<search_plan>::with<search_outcome>>::extend_with<pacing_actor,
-                                                                     cancellable_actor>;
+    // has the winners fetched, and expands collapsed groups. If shards fail in a way that another
+    // copy or a moment may cure, it has a planner begin again.
+    caf::replies_to<search_plan>::with<search_outcome>>::extend_with<cancellable_actor>;
+
+/// Leads one attempt at a search through its phases.
+using coordinator_actor = search_actor::extend_with<pacing_actor>;
 
 struct fetch_order {
   std::vector<hit_address> winners;
   /// By slot. The collector takes them over.
   std::vector<view_pin> pins;
+  /// Says which slots are another cluster's.
+  scope_ptr scope;
 };
 
 struct fetch_report {
@@ -125,6 +110,8 @@ using batch_actor = caf::typed_actor<
 
 /// How long a search waits for a reader's answer before it takes the copy to have failed.
 inline constexpr std::chrono::minutes reader_patience{5};
+/// How long past its deadline a search waits for shards to send what they have.
+inline constexpr std::chrono::seconds deadline_grace{1};
 
 }  // namespace troupe
 

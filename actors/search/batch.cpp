@@ -24,8 +24,8 @@ public:
   batch& operator=(const batch&) = delete;
 
   ~batch() {
-    for (const auto& [place, coordinator] : running_)
-      caf::anon_send(coordinator, cancel_search{});
+    for (const auto& [place, search] : running_)
+      caf::anon_send(search, cancel_search{});
   }
 
   /// Starts as many searches as there is room for, and answers once none is left.
@@ -49,8 +49,8 @@ private:
   void start(std::size_t place) {
     search_plan plan = searches_.plan_of(place);
     plan.in_batch = searches_.count > 1 && searches_.max_concurrent > 1;
-    const coordinator_actor& coordinator = running_[place] = spawn_coordinator(node_);
-    ask_from(self_, coordinator, caf::infinite, std::move(plan),
+    const search_actor& search = running_[place] = spawn_search(node_, plan);
+    ask_from(self_, search, caf::infinite, std::move(plan),
              [this, place](outcome<search_outcome> answer) {
                report_.outcomes[place] = answer.ok() ? std::move(answer.value()) : answer.failure();
                running_.erase(place);
@@ -63,7 +63,7 @@ private:
   search_batch searches_;
   reply<batch_report> out_;
   std::size_t next_ = 0;
-  std::map<std::size_t, coordinator_actor> running_;
+  std::map<std::size_t, search_actor> running_;
   batch_report report_;
 };
 

@@ -6,40 +6,23 @@
 
 #include "actors/runtime/actor.hpp"
 #include "actors/search/expansion.hpp"
+#include "actors/search/failures.hpp"
+#include "actors/search/node_pace.hpp"
+#include "actors/search/phase_choices.hpp"
+#include "actors/search/retries.hpp"
 #include "actors/search/shard_table.hpp"
 #include "actors/search/spawn.hpp"
 #include "engine/phases/shard_statistics.hpp"
+#include "engine/phases/untrusted.hpp"
 
-// A search is up to three rounds of requests to its shards, and then the work of two helpers:
+// An attempt at a search is up to three rounds of requests to its shards, and then the work of two
+// helpers:
 //
 //   can_match? ─► statistics? ─► query ─► fetch collector ─► expansion?
 namespace troupe {
 namespace {
 
 using std::chrono::nanoseconds;
-
-/// How long past its deadline a search waits for shards to send what they have.
-constexpr std::chrono::seconds deadline_grace{1};
-constexpr std::size_t default_pre_filter_shard_size = 128;
-
-const hits_request& hits_wanted(const search_plan& plan) {
-  const search_request& request = plan.search.request();
-  return plan.group ? request.inner_hits[plan.group->definition].hits : request.hits;
-}
-
-bool matches_everything(const search_request& request) {
-  return request.query == nullptr || request.query->find("match_all") != nullptr;
-}
-
-bool should_pre_filter(const search_plan& plan) {
-  const search_request& request = plan.search.request();
-  const bool sorts_by_field =
-      !request.hits.sort.empty() && request.hits.sort[0].by == sort_key::source::field;
-  const std::size_t threshold = plan.options.pre_filter_shard_size.value_or(
-      sorts_by_field ? 1 : default_pre_filter_shard_size);
-  return !plan.group && (sorts_by_field || !matches_everything(request)) &&
-         plan.scope->shards.size() > threshold;
-}
 
 class coordinator {
 public:
@@ -57,9 +40,10 @@ public:
   ~coordinator() { caf::anon_send(helper_, cancel_search{}); }
 
   void start() {
+    if (!plan_.began)
+      plan_.began = node_.now();
     step([this] {
-      if (plan_.options.type == search_type::dfs_query_then_fetch && !plan_.statistics &&
-          plan_.scope->shards.size() > 1)
+      if (should_pool_statistics(plan_))
         begin_statistics();
       else if (should_pre_filter(plan_))
         begin_can_match();
@@ -109,8 +93,9 @@ private:
   }
 
   void end_can_match() {
-    if (shards_.slots_in(shard_state::skipped).size() == plan_.scope->shards.size())
-      shards_.mark(0, shard_state::ready);  // As in Elasticsearch, one shard always runs.
+    const std::vector<std::uint32_t> skipped = shards_.slots_in(shard_state::skipped);
+    if (!skipped.empty() && shards_.slots_in(shard_state::ready).empty())
+      shards_.mark(skipped[0], shard_state::ready);  // As in Elasticsearch, one shard always runs.
     begin_query();
   }
 
@@ -196,7 +181,8 @@ private:
   // Fetch: the collector takes over the pinned views.
 
   void begin_fetch(std::vector<hit_address> winners) {
-    ask_helper(spawn_fetch_collector(node_), fetch_order{std::move(winners), shards_.take_pins()},
+    ask_helper(spawn_fetch_collector(node_),
+               fetch_order{std::move(winners), shards_.take_pins(), plan_.scope},
                [this](fetch_report report) { end_fetch(std::move(report)); });
   }
 
@@ -229,12 +215,15 @@ private:
 
   void end_expansion(batch_report report) {
     for (search_outcome& outcome : report.outcomes) {
+      if (auto* inner = std::get_if<search_result>(&outcome);
+          inner != nullptr && !inner->shards.failures.empty())
+        outcome = phase_failure{"expand", "Partial shards failure", inner->shards.failures};
+      if (const auto* failed = std::get_if<phase_failure>(&outcome);
+          failed != nullptr && try_again(failed->failures, false))
+        return;
       auto* inner = std::get_if<search_result>(&outcome);
       if (inner == nullptr)
         return conclude(std::move(outcome));
-      if (!inner->shards.failures.empty())
-        return conclude(
-            phase_failure{"expand", "Partial shards failure", std::move(inner->shards.failures)});
       result_.timed_out = result_.timed_out || inner->timed_out;
       result_.found.inner_hits.push_back(std::move(inner->found));
     }
@@ -242,7 +231,9 @@ private:
   }
 
   void conclude_with_result() {
-    result_.took = std::chrono::duration_cast<std::chrono::milliseconds>(node_.now() - started_);
+    result_.took =
+        std::chrono::duration_cast<std::chrono::milliseconds>(node_.now() - *plan_.began);
+    result_.clusters = shards_.tally_clusters();
     conclude(std::move(result_));
   }
 
@@ -272,17 +263,8 @@ private:
 
   template <class Request>
   [[nodiscard]] message_builder<Request> request_to(std::uint32_t slot) {
-    const search_scope::shard& shard = plan_.scope->shards[slot];
-    const search_scope::index& index = plan_.scope->indices[shard.index];
     message_builder<Request> request;
-    schema::Target::Builder target = request->initTarget();
-    shards_.pin(slot).write_id(target.initContext());
-    target.initShard().setIndexUuid(index.uuid);
-    target.getShard().setNumber(shard.number);
-    target.setIndexName(as_data(index.name));
-    target.setAliasFilter(as_data(index.alias_filter));
-    if (plan_.group)
-      write_group(target.initGroup(), *plan_.group);
+    write_target(request->initTarget(), plan_, slot, shards_.pin(slot));
     return request;
   }
 
@@ -292,10 +274,16 @@ private:
     const nanoseconds wait = patience();
     if (wait.count() <= 0)
       return give_up_on(slot);
+    const pace_timer timer{shards_.node(slot).pace.get(), node_};
     ask_from(self_, shards_.pin(slot).reader(), caf::duration{wait},
              shard_request<Request>{plan_.search, std::move(request).finish(), self_},
-             [this, slot, on_answer, on_failure](auto answer) {
+             [this, slot, timer, on_answer, on_failure](auto answer) {
+               timer.stop(node_);
                step([&] {
+                 if (plan_.scope->is_foreign(slot))
+                   vet(answer, [this](auto result) {
+                     check_answer(result, {hits_wanted(plan_).window(), has_one_shard_});
+                   });
                  if (!answer.ok())
                    return patience().count() > 0 ? on_failure(answer.failure()) : give_up_on(slot);
                  if (!keeps_view(*answer.value()))
@@ -329,33 +317,46 @@ private:
   /// Fails the shard instead if the client has ruled out partial results.
   [[nodiscard]] bool accept_timeout(std::uint32_t slot) {
     result_.timed_out = plan_.options.allow_partial_results.value_or(true);
+    shards_.note_timeout(slot);
     if (!result_.timed_out)
       shards_.fail(slot, {errors::search_timeout, "Time exceeded"});
     return result_.timed_out;
   }
 
-  /// Concludes the search instead if its shards' failures leave no acceptable answer.
+  /// Instead begins again if that may cure its shards' failures, or else concludes the search if
+  /// they leave no acceptable answer.
   [[nodiscard]] bool survives(std::string_view phase) {
     result_.shards = shards_.tally();
     std::vector<shard_failure>& failures = result_.shards.failures;
-    const bool all_failed = failures.size() + result_.shards.skipped == result_.shards.total;
-    if (failures.empty() || (!all_failed && plan_.options.allow_partial_results == true))
+    if (failures.empty())
       return true;
-    conclude(phase_failure{phase, all_failed ? "all shards failed" : "Partial shards failure",
-                           std::move(failures)});
-    return false;
+    const std::string_view objection = objection_to(result_.shards, plan_.options);
+    if (try_again(failures, objection.empty()))
+      return false;
+    if (!objection.empty())
+      conclude(phase_failure{phase, objection, std::move(failures)});
+    return objection.empty();
+  }
+
+  [[nodiscard]] bool try_again(const std::vector<shard_failure>& failures, bool are_tolerable) {
+    auto next = plan_retry(plan_, failures, are_tolerable, node_.now());
+    if (!next)
+      return false;
+    shards_.take_pins().clear();
+    ask_helper(spawn_planner(node_), std::move(*next),
+               [this](search_outcome outcome) { conclude(std::move(outcome)); });
+    return true;
   }
 
   coordinator_actor::pointer self_;
   const node_context& node_;
   search_plan plan_;
   reply<search_outcome> client_;
-  std::chrono::steady_clock::time_point started_ = node_.now();
 
   shard_table shards_;
   /// Null unless shards are being asked.
   const round* round_ = nullptr;
-  /// The fetch collector or the expansion, while it is at work.
+  /// The fetch collector, the expansion or the next attempt, while it is at work.
   cancellable_actor helper_;
 
   /// By slot, after can-match: the best that each shard could do on the first sort key.

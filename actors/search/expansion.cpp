@@ -5,11 +5,11 @@ namespace {
 
 constexpr std::uint32_t default_concurrent_group_searches = 8;
 
-std::shared_ptr<const search_scope> narrowed(const std::shared_ptr<const search_scope>& scope,
-                                             std::span<const std::uint32_t> slots) {
+scope_ptr narrowed(const scope_ptr& scope, std::span<const std::uint32_t> slots) {
   if (slots.size() == scope->shards.size())
     return scope;
-  auto part = std::make_shared<search_scope>(search_scope{scope->nodes, scope->indices, {}});
+  auto part = std::make_shared<search_scope>(*scope);
+  part->shards.clear();
   for (const std::uint32_t slot : slots)
     part->shards.push_back(scope->shards[slot]);
   return part;
@@ -24,6 +24,7 @@ search_batch expansion_of(const search_plan& parent, std::span<const std::uint32
   const std::size_t count = groups.size() * definitions;
   search_plan shared = parent;
   shared.scope = narrowed(parent.scope, slots);
+  shared.find_scope = nullptr;  // If the shards have moved, the parent begins again.
   return {
       count, request.max_concurrent_group_searches.value_or(default_concurrent_group_searches),
       [shared = std::move(shared), groups = std::move(groups), definitions](std::size_t place) {
@@ -31,13 +32,6 @@ search_batch expansion_of(const search_plan& parent, std::span<const std::uint32
         plan.group = {static_cast<std::uint32_t>(place % definitions), groups[place / definitions]};
         return plan;
       }};
-}
-
-void write_group(schema::Target::Group::Builder out, const collapsed_group& group) {
-  out.setDefinition(group.definition);
-  out.setMissing(!group.value);
-  if (group.value)
-    out.setValue(as_data(*group.value));
 }
 
 }  // namespace troupe

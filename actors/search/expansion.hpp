@@ -16,6 +16,4 @@ namespace troupe {
                                         std::span<const std::uint32_t> slots,
                                         std::vector<std::optional<std::string>> groups);
 
-void write_group(schema::Target::Group::Builder out, const collapsed_group& group);
-
 }  // namespace troupe

@@ -2,7 +2,9 @@
 #include <caf/stateful_actor.hpp>
 
 #include "actors/runtime/actor.hpp"
+#include "actors/search/failures.hpp"
 #include "actors/search/spawn.hpp"
+#include "engine/phases/untrusted.hpp"
 
 namespace troupe {
 namespace {
@@ -35,7 +37,7 @@ public:
   }
 
 private:
-  /// Only the copy that ranked the hits knows them, so there is no other to try.
+  /// Only the copy that ranked the hits knows them, so if it fails, the search must begin again.
   void ask_reader(std::uint32_t slot) {
     const view_pin& pin = order_.pins[slot];
     message_builder<schema::FetchRequest> request{64 + places_[slot].size() * sizeof(slot)};
@@ -45,6 +47,8 @@ private:
       ranks.set(i, order_.winners[places_[slot][i]].rank);
     ask_from(self_, pin.reader(), caf::duration{reader_patience}, std::move(request).finish(),
              [this, slot](outcome<wire<schema::FetchResult>> answer) {
+               if (order_.scope->is_foreign(slot))
+                 vet(answer, [this, slot](auto hits) { check_hits(hits, places_[slot].size()); });
                const auto taken = attempt([&] { take_hits(slot, answer.value()); });
                if (!taken.ok())
                  report_.failures.push_back({slot, taken.failure()});

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
 #include "actors/cluster/blocks.hpp"
+#include "actors/search/scope_builder.hpp"
 
 namespace troupe {
 namespace {
@@ -16,64 +18,65 @@ std::string any_of(const std::vector<std::string_view>& filters) {
   return std::string{filters.empty() ? "" : filters.front()};
 }
 
-search_scope scope_of(const std::vector<resolved_index>& indices, const search_call& call,
-                      search_scope::node local) {
-  const auto preferred = preferred_shards(call.preference);
-  search_scope scope;
-  scope.nodes.push_back(std::move(local));
-  for (const resolved_index& found : indices) {
-    for (const std::uint32_t number : found.shards(call.routing))
-      if (!preferred || std::ranges::find(*preferred, number) != preferred->end())
-        scope.shards.push_back({static_cast<std::uint32_t>(scope.indices.size()), number, {0}});
-    scope.indices.push_back({found.index->name, found.index->uuid, any_of(found.filters)});
-  }
-  // Elasticsearch breaks ties by the shard's number, and then by the index's name.
-  if (indices.size() > 1)
-    std::ranges::stable_sort(scope.shards, {}, &search_scope::shard::number);
-  return scope;
-}
-
-void apply_defaults(search_options& options, const std::vector<resolved_index>& indices,
-                    const settings& cluster) {
-  for (const resolved_index& found : indices) {
-    const settings& index = found.index->settings;
-    if (!options.type && index.text("index.search.default_type") == "dfs_query_then_fetch")
-      options.type = search_type::dfs_query_then_fetch;
-    // An index that takes no writes is likely to be old, and so to be skipped.
-    if (!options.pre_filter_shard_size && found.index->blocks != 0)
-      options.pre_filter_shard_size = 1;
-  }
-  constexpr std::string_view allow_partial = "search.default_allow_partial_results";
-  if (!options.allow_partial_results && cluster.contains(allow_partial))
-    options.allow_partial_results = cluster.boolean(allow_partial, false);
-}
-
-void check_shard_count(std::size_t count, const settings& cluster) {
-  constexpr std::string_view key = "action.search.shard_count.limit";
-  const std::int64_t limit = cluster.integer(key, std::numeric_limits<std::int64_t>::max());
-  if (std::cmp_greater(count, limit))
-    throw error{errors::illegal_argument,
-                "Trying to query {} shards, which is over the limit of {}. Update [{}] to a "
-                "greater value if you really want to query that many shards at the same time.",
-                count, limit, key};
+bool wants_global_statistics(const resolved_index& found) {
+  return found.index->settings.text("index.search.default_type") == "dfs_query_then_fetch";
 }
 
 }  // namespace
 
-search_plan plan_search(search_call call, const cluster_state& state,
-                        const reader_actor& local_reader,
-                        std::chrono::steady_clock::time_point now) {
+search_scope locate_shards(const cluster_state& state, const shard_query& asked) {
   check_blocks(state, index_access::read);
-  const auto indices = resolve_indices(state, call.indices, call.index_options);
-  for (const resolved_index& found : indices)
+  scope_builder builder{state, asked.preference};
+  const auto indices = resolve_indices(state, asked.indices, asked.index_options);
+  for (const resolved_index& found : indices) {
     check_blocks(state, *found.index, index_access::read);
+    builder.add_index(*found.index, any_of(found.filters));
+    for (const std::uint32_t number : found.shards(asked.routing))
+      if (asked.preference.includes_shard(number))
+        builder.add_shard(number);
+  }
+  search_scope scope = std::move(builder).finish();
+  scope.wants_global_statistics = std::ranges::any_of(indices, wants_global_statistics);
+  scope.has_blocked_index = std::ranges::any_of(
+      indices, [](const resolved_index& found) { return found.index->blocks != 0; });
+  return scope;
+}
 
-  const settings& cluster = state.globals().settings;
-  search_scope scope = scope_of(indices, call, {state.globals().node_id, local_reader, true});
-  check_shard_count(scope.shards.size(), cluster);
-  search_plan plan{std::move(call.search), std::make_shared<const search_scope>(std::move(scope)),
-                   call.options};
-  apply_defaults(plan.options, indices, cluster);
+void append_cluster(search_scope& whole, cluster_tally cluster, search_scope part) {
+  for (search_scope::shard& shard : part.shards) {
+    shard.index += static_cast<std::uint32_t>(whole.indices.size());
+    for (std::uint32_t& node : shard.copies)
+      node += static_cast<std::uint32_t>(whole.nodes.size());
+  }
+  for (search_scope::index& index : part.indices)
+    index.cluster = static_cast<std::uint32_t>(whole.clusters.size());
+  std::ranges::move(part.nodes, std::back_inserter(whole.nodes));
+  std::ranges::move(part.indices, std::back_inserter(whole.indices));
+  std::ranges::move(part.shards, std::back_inserter(whole.shards));
+  whole.clusters.push_back(std::move(cluster));
+  whole.wants_global_statistics = whole.wants_global_statistics || part.wants_global_statistics;
+  whole.has_blocked_index = whole.has_blocked_index || part.has_blocked_index;
+}
+
+void settle_slots(search_scope& scope, const settings& cluster) {
+  constexpr std::string_view key = "action.search.shard_count.limit";
+  const std::int64_t limit = cluster.integer(key, std::numeric_limits<std::int64_t>::max());
+  if (std::cmp_greater(scope.shards.size(), limit))
+    throw error{errors::illegal_argument,
+                "Trying to query {} shards, which is over the limit of {}. Update [{}] to a "
+                "greater value if you really want to query that many shards at the same time.",
+                scope.shards.size(), limit, key};
+  // Elasticsearch breaks ties by the shard's number, and then by the index's name.
+  if (scope.indices.size() > 1)
+    std::ranges::stable_sort(scope.shards, {}, &search_scope::shard::number);
+}
+
+search_plan begin_plan(parsed_search search, search_options options, const settings& cluster,
+                       std::chrono::steady_clock::time_point now) {
+  constexpr std::string_view allow_partial = "search.default_allow_partial_results";
+  if (!options.allow_partial_results && cluster.contains(allow_partial))
+    options.allow_partial_results = cluster.boolean(allow_partial, false);
+  search_plan plan{.search = std::move(search), .scope = nullptr, .options = options, .began = now};
   const auto timeout =
       plan.search.request().timeout.value_or(cluster.duration("search.default_search_timeout", {}));
   if (timeout.count() > 0)

@@ -4,8 +4,12 @@
 
 #include "actors/cluster/dated_names.hpp"
 #include "actors/runtime/actor.hpp"
-#include "actors/runtime/scheduler.hpp"
+#include "actors/search/link_readers.hpp"
+#include "actors/search/one_request.hpp"
 #include "actors/search/planning.hpp"
+#include "actors/search/remote/locating.hpp"
+#include "actors/search/remote/remote_links.hpp"
+#include "actors/search/scope_finder.hpp"
 #include "actors/search/spawn.hpp"
 #include "actors/shard/reader.hpp"
 
@@ -19,37 +23,86 @@ job canceller_of(cancellable_actor actor) {
 }  // namespace
 
 struct search_service::parts {
-  /// Picks the reader of the caller's loop, so that two loops never share a mailbox.
+  parts(const node_context& node, links& peers, const cluster_service& cluster,
+        const shard_directory& shards, copy_chooser& chooser, remote_transports transports)
+      : node(node),
+        cluster(cluster),
+        remotes(node, cluster, transports.outward),
+        guests(node, transports.inward, link_policy::answer),
+        for_members(node, peers, shards),
+        for_guests(node, guests, shards),
+        finder(node, peers, cluster, chooser, remotes, readers) {}
+
   [[nodiscard]] search_plan plan(search_call call) const {
     resolve_dated_names(call.indices, node);
-    return plan_search(std::move(call), *cluster.state(),
-                       readers[current_loop_number() % readers.size()], node.now());
+    const state_ptr state = cluster.state();
+    search_plan plan =
+        begin_plan(std::move(call.search), call.options, state->globals().settings, node.now());
+    if (!names_other_clusters(call.indices))
+      plan.scope = finder.find_here(*state, call);
+    plan.find_scope = [this, call = std::move(call),
+                       deadline = plan.deadline](callback<scope_ptr> next) {
+      finder.find(call, deadline, std::move(next));
+    };
+    return plan;
+  }
+
+  [[nodiscard]] guide_actor spawn_guide() const {
+    return spawn_for_one_request<guide_actor, wire<schema::LocateRequest>>(
+        node, [this](const auto& request, const auto& out) {
+          out.deliver(answer_locate(*cluster.state(), *request));
+        });
   }
 
   const node_context& node;
   const cluster_service& cluster;
+  /// For this node's own searches, by loop.
   std::vector<reader_actor> readers;
+  remote_links remotes;
+  /// From other clusters. Its routes lead only to guides and readers.
+  links guests;
+  link_readers for_members;
+  link_readers for_guests;
+  scope_finder finder;
 };
 
-search_service::search_service(const node_context& node, const cluster_service& cluster,
-                               const shard_directory& shards)
-    : parts_(std::make_unique<parts>(parts{node, cluster, {}})) {
+search_service::search_service(const node_context& node, links& peers,
+                               const cluster_service& cluster, const shard_directory& shards,
+                               copy_chooser& chooser, remote_transports remotes)
+    : parts_(std::make_unique<parts>(node, peers, cluster, shards, chooser, remotes)) {
   for (std::size_t loop = 0; loop < node.jobs.parallelism(); ++loop)
     parts_->readers.push_back(spawn_reader(node, shards));
+  parts_->guests.route<wire<schema::LocateRequest>>(
+      [&own = *parts_](const wire<schema::LocateRequest>&, link_id) { return own.spawn_guide(); });
 }
 
 search_service::~search_service() = default;
 
+void search_service::start() const {
+  const state_ptr state = parts_->cluster.state();
+  const link_end self{state->globals().cluster_uuid, state->own_id(), state->origin().self.run, ""};
+  parts_->guests.start(self);
+  parts_->remotes.start(self);
+}
+
 void search_service::stop() const {
+  parts_->remotes.stop();
+  parts_->guests.stop();
+  parts_->for_guests.stop();
+  parts_->for_members.stop();
   for (const reader_actor& reader : parts_->readers)
     caf::anon_send_exit(reader, caf::exit_reason::user_shutdown);
 }
 
+std::vector<remote_status> search_service::remotes() const {
+  return parts_->remotes.statuses();
+}
+
 job search_service::search(search_call call, callback<search_outcome> next) const {
   search_plan plan = parts_->plan(std::move(call));
-  const coordinator_actor coordinator = spawn_coordinator(parts_->node);
-  ask(coordinator, std::move(plan), std::move(next));
-  return canceller_of(coordinator);
+  const search_actor search = spawn_search(parts_->node, plan);
+  ask(search, std::move(plan), std::move(next));
+  return canceller_of(search);
 }
 
 job search_service::search_many(std::vector<search_call> calls, std::size_t max_concurrent,

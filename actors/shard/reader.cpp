@@ -2,6 +2,7 @@
 
 #include <absl/container/btree_map.h>
 
+#include <array>
 #include <atomic>
 #include <caf/actor_system.hpp>
 #include <caf/send.hpp>
@@ -12,6 +13,7 @@
 #include "actors/runtime/actor.hpp"
 #include "actors/shard/shard_directory.hpp"
 #include "engine/phases/shard_search.hpp"
+#include "engine/phases/untrusted.hpp"
 
 namespace troupe {
 namespace {
@@ -19,7 +21,9 @@ namespace {
 using std::chrono::microseconds;
 using time_point = std::chrono::steady_clock::time_point;
 
-constexpr error_kind context_missing{"search_context_missing_exception", 404};
+/// A longer search from another node is parsed by a job, and not remembered.
+constexpr std::size_t max_inline_search_bytes = 256 << 10;
+constexpr std::chrono::hours longest_time_limit{24 * 365};
 
 /// The owner and the slot.
 using context_id = std::pair<std::uint64_t, std::uint32_t>;
@@ -35,9 +39,33 @@ struct context {
   /// Tells a job to stop.
   std::atomic<bool> released = false;
   bool used_since_sweep = true;
+  bool is_in_job = false;
 };
 
 using context_ptr = std::shared_ptr<context>;
+
+/// A coordinator awaits each answer before it asks again, but another cluster's might not.
+const context_ptr& unless_in_job(const context_ptr& open) {
+  if (open->is_in_job)
+    throw error{errors::internal, "the search context [{}] is in use", open->id.first};
+  return open;
+}
+
+/// The last few searches from another node, so that the shards of one share a parse.
+class recent_searches {
+public:
+  [[nodiscard]] const parsed_search& parse(std::uint64_t owner,
+                                           const wire<schema::Search>& source) {
+    for (const auto& kept : kept_)
+      if (kept && kept->first == owner)
+        return kept->second;
+    return kept_.at(added_++ % kept_.size()).emplace(owner, parsed_search{source}).second;
+  }
+
+private:
+  std::array<std::optional<std::pair<std::uint64_t, parsed_search>>, 16> kept_;
+  std::size_t added_ = 0;
+};
 
 template <class T>
 void tell_deferred(const shard_request<T>& request) {
@@ -72,6 +100,7 @@ public:
 
   void query(const query_request& request, const reply<wire<schema::QueryResult>>& out) {
     const time_point deadline = deadline_of(*request.details);
+    check_statistics(request.details->getStatistics());
     with_context(request, out, [this, request, out, deadline](const context_ptr& open) {
       const auto rank = [open, &node = node_, deadline] {
         return open->search->query([&] {
@@ -93,8 +122,10 @@ public:
              const reply<wire<schema::FetchResult>>& out) {
     const context_ptr open = find(read_id(request->getContext()));
     if (!open || !open->search)
-      throw error{context_missing, "No search context found for id [{}]",
+      throw error{errors::context_missing, "No search context found for id [{}]",
                   request->getContext().getOwner()};
+    if (request->getRanks().size() > unless_in_job(open)->search->hit_count())
+      throw error{errors::internal, "a fetch asks for more hits than the shard has ranked"};
     const auto load = [open, request] { return open->search->fetch(*request); };
     if (shard_search::fetch_cost(request->getRanks().size()) < limits_.inline_cost)
       return answer(*open, load(), out);
@@ -118,20 +149,28 @@ private:
 
   template <class Work, class Result>
   void answer_from_job(const context_ptr& open, Work work, const reply<wire<Result>>& out) {
+    start_job(open, work, or_fail(out, [this, open, out](wire<Result> result) {
+                answer(*open, std::move(result), out);
+              }));
+  }
+
+  template <class Work, class Next>
+  void start_job(const context_ptr& open, Work work, Next next) {
     if (jobs_ >= limits_.max_jobs)
       throw error{errors::rejected, "rejected execution of a search: [{}] are queued already",
                   jobs_};
     ++jobs_;
+    open->is_in_job = true;
     const auto unless_released = [open, work] {
       if (open->released)
         throw search_cancelled();
       return work();
     };
     run_job(self_, node_.jobs, job_kind::search, unless_released,
-            [this, open, out](outcome<wire<Result>>&& result) {
+            [this, open, next = std::move(next)](auto result) mutable {
               --jobs_;
-              result.ok() ? answer(*open, std::move(result.value()), out)
-                          : out.fail(result.failure());
+              open->is_in_job = false;
+              next(std::move(result));
             });
   }
 
@@ -139,22 +178,38 @@ private:
   /// context stays until its owner releases it.
   template <class T, class Result, class Next>
   void with_context(const shard_request<T>& request, const reply<Result>& out, Next next) {
-    const schema::Target::Reader target = request.details->getTarget();
-    const context_ptr open = find_or_add(read_id(target.getContext()));
+    const context_ptr open =
+        unless_in_job(find_or_add(read_id(request.details->getTarget().getContext())));
     if (open->search)
       return next(open);
+    if (const auto* parsed = std::get_if<parsed_search>(&request.search))
+      return open_context(open, *parsed, request, out, next);
+    const auto& source = std::get<wire<schema::Search>>(request.search);
+    if (source->getBody().size() + source->getOverrides().size() <= max_inline_search_bytes)
+      return open_context(open, recent_.parse(open->id.first, source), request, out, next);
+    start_job(
+        open, [source] { return parsed_search{source}; },
+        or_fail(out, [this, open, request, out, next](const parsed_search& search) {
+          open_context(open, search, request, out, next);
+        }));
+  }
+
+  template <class T, class Result, class Next>
+  void open_context(const context_ptr& open, const parsed_search& search,
+                    const shard_request<T>& request, const reply<Result>& out, const Next& next) {
+    const schema::Target::Reader target = request.details->getTarget();
     const auto shard =
         shards_.at(as_view(target.getShard().getIndexUuid()), target.getShard().getNumber());
     if (!shard->begin_search()) {
-      pin(*open, *shard, request.search, target);
+      pin(*open, *shard, search, target);
       return next(open);
     }
     tell_deferred(request);
-    after_refresh(*shard, or_fail(out, [open, shard, request, next](done) {
+    after_refresh(*shard, or_fail(out, [open, shard, search, request, next](done) {
       if (open->released)
         throw search_cancelled();
-      if (!open->search)
-        pin(*open, *shard, request.search, request.details->getTarget());
+      if (!unless_in_job(open)->search)
+        pin(*open, *shard, search, request.details->getTarget());
       next(open);
     }));
   }
@@ -178,7 +233,8 @@ private:
 
   [[nodiscard]] time_point deadline_of(schema::QueryRequest::Reader request) const {
     const std::chrono::nanoseconds limit{request.getTimeLimitNanos()};
-    return limit.count() < 0 ? time_point::max() : node_.now() + limit;
+    return limit.count() < 0 || limit > longest_time_limit ? time_point::max()
+                                                           : node_.now() + limit;
   }
 
   [[nodiscard]] context_ptr find(context_id id) const {
@@ -208,6 +264,7 @@ private:
       return;
     run_after(self_, limits_.keep_alive, [this] {
       sweep_scheduled_ = false;
+      recent_ = {};
       absl::erase_if(contexts_, [](const auto& entry) {
         context& open = *entry.second;
         open.released = !std::exchange(open.used_since_sweep, false);
@@ -223,6 +280,7 @@ private:
   const shard_directory& shards_;
   reader_limits limits_;
   absl::btree_map<context_id, context_ptr> contexts_;
+  recent_searches recent_;
   std::size_t jobs_ = 0;
   bool sweep_scheduled_ = false;
 };

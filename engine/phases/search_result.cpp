@@ -1,5 +1,6 @@
 #include "engine/phases/search_result.hpp"
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 
@@ -27,11 +28,42 @@ void write_failures(json_writer& out, const std::vector<shard_failure>& failures
   out.begin_array();
   for (const shard_failure* failure : distinct(failures)) {
     out.begin_object().key("shard").integer(failure->shard).key("index").string(failure->index);
-    out.key("node").string(failure->node);
+    failure->node.empty() ? out.key("node").null() : out.key("node").string(failure->node);
     write_error(out.key("reason"), failure->cause);
     out.end_object();
   }
   out.end_array();
+}
+
+void write_counts(json_writer& out, const shard_tally& shards) {
+  const auto total = static_cast<std::int64_t>(shards.total);
+  const auto failed = std::ssize(shards.failures);
+  out.key("total").integer(total).key("successful").integer(total - failed);
+  out.key("skipped").integer(static_cast<std::int64_t>(shards.skipped));
+  out.key("failed").integer(failed);
+}
+
+std::string_view status_name(const cluster_tally& cluster) noexcept {
+  const std::size_t failed = cluster.shards.failures.size();
+  if (cluster.failure || (failed > 0 && failed == cluster.shards.total))
+    return cluster.skip_unavailable ? "skipped" : "failed";
+  return failed > 0 || cluster.timed_out ? "partial" : "successful";
+}
+
+void write_cluster(json_writer& out, const cluster_tally& cluster) {
+  out.begin_object().key("status").string(status_name(cluster));
+  out.key("indices").string(cluster.indices).key("timed_out").boolean(cluster.timed_out);
+  if (cluster.failure) {
+    out.key("failures").begin_array().begin_object().key("shard").integer(-1).key("index").null();
+    write_error(out.key("reason"), *cluster.failure);
+    out.end_object().end_array();
+  } else {
+    write_counts(out.key("_shards").begin_object(), cluster.shards);
+    out.end_object();
+    if (!cluster.shards.failures.empty())
+      write_failures(out.key("failures"), cluster.shards.failures);
+  }
+  out.end_object();
 }
 
 void write_total(json_writer& out, const std::optional<total_hits>& total, bool as_integer) {
@@ -99,14 +131,23 @@ std::uint16_t status_of(const search_outcome& outcome) noexcept {
 }
 
 void write_shards(json_writer& out, const shard_tally& shards) {
-  const auto total = static_cast<std::int64_t>(shards.total);
-  const auto failed = static_cast<std::int64_t>(shards.failures.size());
-  out.begin_object().key("total").integer(total).key("successful").integer(total - failed);
-  out.key("skipped").integer(static_cast<std::int64_t>(shards.skipped));
-  out.key("failed").integer(failed);
-  if (failed > 0)
+  write_counts(out.begin_object(), shards);
+  if (!shards.failures.empty())
     write_failures(out.key("failures"), shards.failures);
   out.end_object();
+}
+
+void write_clusters(json_writer& out, const std::vector<cluster_tally>& clusters) {
+  if (clusters.empty())
+    return;
+  out.key("_clusters").begin_object().key("total").integer(std::ssize(clusters));
+  for (const std::string_view status : {"successful", "skipped", "running", "partial", "failed"})
+    out.key(status).integer(std::ranges::count(
+        clusters, status, [](const cluster_tally& cluster) { return status_name(cluster); }));
+  out.key("details").begin_object();
+  for (const cluster_tally& cluster : clusters)
+    write_cluster(out.key(cluster.name.empty() ? "(local)" : cluster.name), cluster);
+  out.end_object().end_object();
 }
 
 void write_phase_failure(json_writer& out, const phase_failure& failed) {
@@ -125,6 +166,7 @@ void write_result(json_writer& out, const search_result& result, const search_re
   if (result.reduce_phases != 1)
     out.key("num_reduce_phases").integer(result.reduce_phases);
   write_shards(out.key("_shards"), result.shards);
+  write_clusters(out, result.clusters);
   write_hits(out, result.found, request);
 }
 

@@ -22,17 +22,37 @@ namespace errors {
 inline constexpr error_kind search_timeout{"search_timeout_exception", 429};
 }
 
+/// What might cure a shard's failure.
+enum class remedy : std::uint8_t { none, other_copy, time };
+
 struct shard_failure {
   std::string index;
   std::uint32_t shard;
+  /// Empty if there was no copy to ask.
   std::string node;
   error cause;
+  remedy cure = remedy::none;
+  /// Whether the shard is of a cluster that the search may do without.
+  bool is_excused = false;
 };
 
 struct shard_tally {
   std::size_t total = 0;
   std::size_t skipped = 0;
   std::vector<shard_failure> failures{};
+};
+
+/// One cluster's part in a search that names other clusters.
+struct cluster_tally {
+  /// Empty for the coordinator's own.
+  std::string name;
+  /// The index expression that it was given.
+  std::string indices;
+  bool skip_unavailable = false;
+  /// Why its shards could not be found, if they could not.
+  std::optional<error> failure{};
+  bool timed_out = false;
+  shard_tally shards{};
 };
 
 /// One hit as its shard wrote it.
@@ -60,6 +80,8 @@ struct search_result {
   bool timed_out = false;
   std::uint32_t reduce_phases = 1;
   shard_tally shards{};
+  /// Empty unless the search names other clusters.
+  std::vector<cluster_tally> clusters{};
   hit_list found{};
 };
 
@@ -81,6 +103,8 @@ void write_result(json_writer& out, const search_result& result, const search_re
 void write_phase_failure(json_writer& out, const phase_failure& failed);
 /// Writes the value of `_shards`.
 void write_shards(json_writer& out, const shard_tally& shards);
+/// Writes a `_clusters` member, unless there are none.
+void write_clusters(json_writer& out, const std::vector<cluster_tally>& clusters);
 /// About how many bytes the reply takes.
 [[nodiscard]] std::size_t estimated_size(const search_outcome& outcome) noexcept;
 

@@ -43,6 +43,7 @@ public:
   [[nodiscard]] std::chrono::microseconds plan_query(schema::QueryRequest::Reader request);
   /// Ranks the documents, and keeps the hits for `fetch`.
   [[nodiscard]] message<schema::QueryResult> query(absl::FunctionRef<bool()> should_stop);
+  [[nodiscard]] std::size_t hit_count() const noexcept { return ranked_.hits.size(); }
 
   [[nodiscard]] static std::chrono::microseconds fetch_cost(std::size_t hit_count) noexcept;
   [[nodiscard]] message<schema::FetchResult> fetch(schema::FetchRequest::Reader request) const;

@@ -432,7 +432,7 @@ BOOST_AUTO_TEST_CASE(a_batch_runs_a_bounded_number_of_searches_and_each_fails_al
     BOOST_TEST(std::get<search_result>(outcomes[place]).found.hits.size() == place);
 }
 
-BOOST_AUTO_TEST_CASE(a_request_survives_the_trip_to_another_node) {
+BOOST_AUTO_TEST_CASE(a_request_reaches_another_node_whole_and_unparsed) {
   simulation world;
   world.create_index(woods("w", 1));
   std::ignore = world.search(world.plan({"w"}, grouped));
@@ -443,7 +443,8 @@ BOOST_AUTO_TEST_CASE(a_request_survives_the_trip_to_another_node) {
   query_request received;
   caf::binary_deserializer in{world.context().system, bytes};
   BOOST_REQUIRE(!inspect(static_cast<caf::deserializer&>(in), received));
-  BOOST_TEST(received.search.request().inner_hits.at(1).name == "b");
+  const parsed_search search{std::get<wire<schema::Search>>(received.search)};
+  BOOST_TEST(search.request().inner_hits.at(1).name == "b");
   BOOST_TEST(received.details->getTarget().hasGroup());
   BOOST_TEST(!received.pacer);
 }

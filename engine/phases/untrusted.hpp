@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "schema/search.capnp.h"
+
+// Checks on what another cluster sends. Each throws `errors::internal` for a value that no shard
+// could have written, before anything is sized or addressed by it.
+namespace troupe {
+
+/// What a shard was asked for.
+struct answer_limits {
+  /// The most hits that it may rank.
+  std::uint32_t window;
+  bool also_fetch;
+};
+
+void expect_sound(bool is_sound, std::string_view what);
+
+void check_statistics(schema::Statistics::Reader numbers);
+/// There must be `count` hits, each a JSON object that can be copied into a reply.
+void check_hits(schema::FetchResult::Reader hits, std::size_t count);
+
+void check_answer(schema::QueryResult::Reader answer, answer_limits limits);
+inline void check_answer(schema::Statistics::Reader answer, answer_limits /*limits*/) {
+  check_statistics(answer);
+}
+inline void check_answer(schema::CanMatchResult::Reader /*answer*/, answer_limits /*limits*/) {}
+
+}  // namespace troupe
