@@ -2,6 +2,8 @@
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("troupe::schema");
 
+using Write = import "write.capnp";
+
 # What a shard keeps on disk beside its segments.
 
 struct LogRecord {
@@ -16,13 +18,19 @@ struct LogRecord {
     primaryTerm @1 :Int64;
     timeMillis @2 :Int64;
     operations @3 :List(Operation);
+    # At least one, numbered without a gap.
+    stamp @4 :Int64;
+    # The request's. Unless it is zero, the results below let a retry be answered.
+    firstItem @5 :UInt32;
+    results @6 :List(Write.WriteResult);
+    # Of the request's operations from `firstItem` up to the last one here, failures included.
   }
 
   struct Operation {
     seqNo @0 :Int64;
     version @1 :Int64;
-    item @2 :UInt32;
-    # Its place in the request.
+    isNew @2 :Bool;
+    # No document had this id.
     id @3 :Data;
     routing @4 :Data;
     source @5 :Data;
@@ -33,7 +41,14 @@ struct LogRecord {
     json @0 :Data;
     settings @1 :Data;
     # The index's settings, as a JSON object.
+    version @2 :UInt64;
   }
+}
+
+struct TermStart {
+  term @0 :Int64;
+  seqNo @1 :Int64;
+  # The first write of that term.
 }
 
 struct CommitPoint {
@@ -46,6 +61,21 @@ struct CommitPoint {
   # Oldest first.
   tombstones @4 :List(Tombstone);
   # In sequence order.
+  terms @5 :List(TermStart);
+  newestStamp @6 :Int64;
+  # No request whose writes are here has a greater stamp.
+  firstKeptGeneration @7 :UInt64;
+  keptAfterSeqNo @8 :Int64 = -1;
+  # From that generation on, the log has every write after this one.
+  keptSpans @9 :List(LogSpan);
+  # The generations before `logGeneration`, which are kept for copies that are behind.
+
+  struct LogSpan {
+    endGeneration @0 :UInt64;
+    lastSeqNo @1 :Int64;
+    # Whatever follows it in the span is void.
+    bytes @2 :UInt64;
+  }
 
   struct Segment {
     name @0 :Text;

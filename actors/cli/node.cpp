@@ -75,9 +75,9 @@ void node::start(callback<done> next) {
 void node::stop(callback<done> next) {
   assembly& own = *assembly_;
   own.search.stop();
+  own.peers.stop();  // First, so that the others fail over while this node's shards close.
   own.cluster.stop([&own, next = std::move(next)](outcome<done> stopped) mutable {
     own.leases.stop();
-    own.peers.stop();
     next(std::move(stopped));
   });
 }

@@ -79,8 +79,11 @@ public:
   /// Leaves the object open, after a member.
   void write(const document_write& write, bool touched_shards) {
     constexpr std::array outcomes{"failed", "created", "updated", "deleted", "not_found", "noop"};
-    if (std::exchange(index_, write.index) != write.index)
+    if (index_ != write.index || copies_ != write.copies) {
+      index_ = write.index;
+      copies_ = write.copies;
       spell_index();
+    }
     const schema::WriteResult::Reader& result = write.result;
     json_ += opening_;
     json_writer{json_}.string(write.id ? std::string_view{*write.id} : "");
@@ -107,8 +110,8 @@ private:
   void spell_index() {
     opening_.clear();
     json_writer{opening_}.begin_object().key("_index").string(index_->name).key("_id");
-    shards_ =
-        fmt::format(R"(,"_shards":{{"total":{},"successful":1,"failed":0}})", index_->replicas + 1);
+    shards_ = fmt::format(R"(,"_shards":{{"total":{},"successful":{},"failed":0}})",
+                          std::max(index_->replicas + 1, copies_), copies_);
   }
 
   void write_document(const document_write& write) {
@@ -124,6 +127,7 @@ private:
 
   std::string& json_;
   const index_state* index_ = nullptr;
+  std::uint32_t copies_ = 0;
   std::string opening_;
   std::string shards_;
 };
@@ -159,7 +163,7 @@ void write_one(const services& node, const request& in, const responder& out, Wr
     validate_write(write, problems);
     validate_id(write, problems);
     problems.check();
-    run_bulk(node.context, node.cluster, node.shards, work,
+    run_bulk(node.context, node.cluster, node.peers, work,
              or_fail(out, [out, work](done) { answer_one(work->writes.front(), out); }));
   });
 }
@@ -233,7 +237,7 @@ void write_bulk(const services& node, const request& in, const responder& out) {
   step([&node, &in, out, work, step, answer] {
     parse_bulk(in.required_body(), write_from_url(in, WriteKind::INDEX), in.text("pipeline"),
                *work);
-    run_bulk(node.context, node.cluster, node.shards, work,
+    run_bulk(node.context, node.cluster, node.peers, work,
              or_fail(out, [step, answer](done) { step(answer); }));
   });
 }

@@ -18,7 +18,7 @@
 
 namespace troupe {
 
-class shard_directory;
+class links;
 
 /// A write as its client asked for it.
 struct document_write {
@@ -48,6 +48,8 @@ struct document_write {
   /// Set by whoever refuses the write. If it is null in the end, `result` holds.
   std::shared_ptr<const error> failure{};
   schema::WriteResult::Reader result{};
+  /// How many copies have it.
+  std::uint32_t copies = 0;
   bool generated_id = false;
   bool forced_refresh = false;
 };
@@ -74,7 +76,7 @@ struct bulk {
 };
 
 /// Gives every write of `work` a result or a failure, through a new `bulk_actor`.
-void run_bulk(const node_context& context, const cluster_service& cluster,
-              const shard_directory& shards, std::shared_ptr<bulk> work, callback<done> next);
+void run_bulk(const node_context& context, const cluster_service& cluster, const links& peers,
+              std::shared_ptr<bulk> work, callback<done> next);
 
 }  // namespace troupe

@@ -5,9 +5,9 @@
 
 #include "actors/cluster/dated_names.hpp"
 #include "actors/jobs/bulk_routing.hpp"
+#include "actors/jobs/write_forwarder.hpp"
 #include "actors/protocol/bulk.hpp"
 #include "actors/runtime/actor.hpp"
-#include "actors/shard/shard_directory.hpp"
 
 namespace troupe {
 namespace {
@@ -22,11 +22,11 @@ error as_reported(error failure, const shard_batch& batch) {
 class bulk_writer : public std::enable_shared_from_this<bulk_writer> {
 public:
   bulk_writer(bulk_actor::pointer self, const node_context& context, const cluster_service& cluster,
-              const shard_directory& shards, std::shared_ptr<bulk> work, reply<done> out)
+              const links& peers, std::shared_ptr<bulk> work, reply<done> out)
       : self_(self),
         context_(context),
         cluster_(cluster),
-        shards_(shards),
+        peers_(peers),
         work_(std::move(work)),
         out_(std::move(out)),
         refusals_(work_->names.size()) {}
@@ -57,7 +57,7 @@ private:
   /// One at a time, because a bulk may name more indices than can wait for the metadata.
   void create_next_index() {
     if (created_ == to_create_.size())
-      return await_copies();
+      return route();
     const std::uint32_t name = to_create_[created_++];
     cluster_.auto_create_index(work_->names[name],
                                in_context(self_, then([this, name](const outcome<done>& result) {
@@ -66,14 +66,6 @@ private:
                                                   std::make_shared<error>(result.failure());
                                             create_next_index();
                                           })));
-  }
-
-  void await_copies() {
-    if (has_enough_copies(*work_, *cluster_.state()))
-      return route();
-    cluster_.await(
-        [work = work_](const cluster_state& state) { return has_enough_copies(*work, state); },
-        work_->timeout, in_context(self_, then([this](const outcome<bool>&) { route(); })));
   }
 
   void route() {
@@ -91,26 +83,41 @@ private:
   void send(std::vector<shard_batch> batches) {
     batches_ = std::move(batches);
     unanswered_ = batches_.size() + 1;
-    for (shard_batch& batch : batches_) {
-      auto shard = attempt([&] { return shards_.at(batch.index->uuid, batch.number); });
-      if (shard.ok())
-        ask_from(self_, shard.value()->owner(), caf::infinite, std::move(batch.request),
-                 then([this, &batch](outcome<wire<schema::WriteResponse>>& answer) {
-                   answer.ok() ? take_results(batch, answer.value())
-                               : take_failure(batch, answer.failure());
-                 }));
-      else
-        take_failure(batch, shard.failure());
-    }
+    for (shard_batch& batch : batches_)
+      await_copies(batch);
     count_answer();
   }
 
-  void take_results(const shard_batch& batch, const wire<schema::WriteResponse>& answer) {
+  void await_copies(shard_batch& batch) {
+    if (!lack_of_copies(*work_, batch, *work_->state))
+      return forward(batch);
+    cluster_.await(
+        [work = work_, waiting = shard_batch{batch.index, batch.number}](
+            const cluster_state& state) { return !lack_of_copies(*work, waiting, state); },
+        work_->timeout, in_context(self_, then([this, &batch](const outcome<bool>&) {
+                                     const auto lack =
+                                         lack_of_copies(*work_, batch, *cluster_.state());
+                                     lack ? take_failure(batch, *lack) : forward(batch);
+                                   })));
+  }
+
+  void forward(shard_batch& batch) {
+    forward_write({self_, context_, cluster_, peers_}, std::move(batch.request), work_->timeout,
+                  then([this, &batch](outcome<write_answer>& answer) {
+                    answer.ok()
+                        ? take_results(batch, answer.value().response, answer.value().copies)
+                        : take_failure(batch, answer.failure());
+                  }));
+  }
+
+  void take_results(const shard_batch& batch, const wire<schema::WriteResponse>& answer,
+                    std::uint32_t copies) {
     work_->responses.push_back(answer);
     const auto results = answer->getResults();
     for (unsigned i = 0; i < results.size(); ++i) {
       document_write& write = work_->writes[batch.writes[i]];
       write.result = results[i];
+      write.copies = copies;
       write.forced_refresh = answer->getForcedRefresh();
       if (write.result.getOutcome() == schema::WriteOutcome::FAILED)
         write.failure =
@@ -136,7 +143,7 @@ private:
   bulk_actor::pointer self_;
   const node_context& context_;
   const cluster_service& cluster_;
-  const shard_directory& shards_;
+  const links& peers_;
   std::shared_ptr<bulk> work_;
   reply<done> out_;
   std::vector<std::uint32_t> to_create_;
@@ -148,20 +155,19 @@ private:
 };
 
 bulk_actor::behavior_type write_in_bulk(bulk_actor::pointer self, const node_context* context,
-                                        const cluster_service* cluster,
-                                        const shard_directory* shards) {
+                                        const cluster_service* cluster, const links* peers) {
   prepare_actor(self);
   return {on_request<bulk_order, done>(self, [=](bulk_order& order, const reply<done>& out) {
-    std::make_shared<bulk_writer>(self, *context, *cluster, *shards, std::move(order.work), out)
+    std::make_shared<bulk_writer>(self, *context, *cluster, *peers, std::move(order.work), out)
         ->start();
   })};
 }
 
 }  // namespace
 
-void run_bulk(const node_context& context, const cluster_service& cluster,
-              const shard_directory& shards, std::shared_ptr<bulk> work, callback<done> next) {
-  ask(context.system.spawn<caf::lazy_init>(write_in_bulk, &context, &cluster, &shards),
+void run_bulk(const node_context& context, const cluster_service& cluster, const links& peers,
+              std::shared_ptr<bulk> work, callback<done> next) {
+  ask(context.system.spawn<caf::lazy_init>(write_in_bulk, &context, &cluster, &peers),
       bulk_order{std::move(work)}, std::move(next));
 }
 

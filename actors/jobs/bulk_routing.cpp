@@ -9,6 +9,7 @@
 
 #include "actors/cluster/blocks.hpp"
 #include "actors/cluster/resolve.hpp"
+#include "actors/jobs/write_forwarder.hpp"
 #include "engine/base/units.hpp"
 #include "engine/mapping/mapping.hpp"
 
@@ -18,10 +19,6 @@ namespace {
 using schema::WriteKind;
 
 constexpr error_kind routing_missing{"routing_missing_exception", 400};
-constexpr error_kind unavailable_shards{"unavailable_shards_exception", 503};
-
-/// A single node holds one copy of each shard.
-constexpr std::int64_t active_copies = 1;
 
 /// Ids of 20 characters: the time, 48 random bits and a counter. Those of one request share a
 /// prefix, which keeps them small in a segment.
@@ -57,6 +54,13 @@ std::int64_t copies_required_by(const bulk& work, const index_state& index) {
                          index.replicas);
 }
 
+std::int64_t active_copies(const cluster_state& state, const index_state& index,
+                           std::uint32_t number) {
+  return std::ranges::count_if(
+      state.placement(index.uuid, number).copies,
+      [&](const shard_copy& copy) { return state.is_active(index, copy); });
+}
+
 void write_operation(schema::WriteOperation::Builder out, const document_write& write) {
   out.setKind(write.kind);
   out.setId(as_data(write.id ? std::string_view{*write.id} : ""));
@@ -76,7 +80,7 @@ void write_operation(schema::WriteOperation::Builder out, const document_write& 
 }
 
 message<schema::WriteRequest> make_request(const bulk& work, const shard_batch& batch,
-                                           std::uint64_t request_id) {
+                                           const node_context& context) {
   constexpr std::size_t bytes_per_operation = 96;
   std::size_t bytes = 2 * bytes_per_operation;
   for (const std::uint32_t place : batch.writes) {
@@ -87,7 +91,10 @@ message<schema::WriteRequest> make_request(const bulk& work, const shard_batch& 
   message_builder<schema::WriteRequest> request{bytes};
   request->initShard().setIndexUuid(batch.index->uuid);
   request->getShard().setNumber(batch.number);
-  request->setRequestId(request_id);
+  request->setRequestId(context.random());
+  request->setPrimaryTerm(work.state->placement(batch.index->uuid, batch.number).primary_term);
+  if (work.state->origin().is_clustered)
+    request->setStamp(context.wall_millis());
   request->setRefresh(work.refresh);
   auto operations = request->initOperations(static_cast<unsigned>(batch.writes.size()));
   for (unsigned i = 0; i < operations.size(); ++i)
@@ -161,14 +168,7 @@ private:
         throw not_created ? error{*not_created} : no_such_index(name);
       const index_state& index = *to.target.index;
       check_blocks(*work_.state, index, index_access::write);
-      if (const std::int64_t needed = copies_required_by(work_, index); needed > active_copies)
-        throw error{unavailable_shards,
-                    "[{0}] Not enough active copies to meet shard count of [{1}] (have {2}, needed "
-                    "{1}). Timeout: [{3}ms]",
-                    index.name,
-                    needed,
-                    active_copies,
-                    std::chrono::duration_cast<std::chrono::milliseconds>(work_.timeout).count()};
+      std::ignore = copies_required_by(work_, index);
       to.batch_of_shard =
           &batches_by_index_.try_emplace(&index, index.routing.shards, no_batch).first->second;
     } catch (const error& refusal) {
@@ -217,14 +217,24 @@ std::int64_t copies_required(std::string_view count, std::uint32_t replicas) {
   return number.value();
 }
 
-bool has_enough_copies(const bulk& work, const cluster_state& state) {
-  return std::all_of(work.names.begin(), work.names.end(), [&](const std::string& name) {
-    auto enough = attempt([&] {
-      const index_ptr index = resolve_for_write(state, name).index;
-      return !index || copies_required_by(work, *index) <= active_copies;
-    });
-    return !enough.ok() || enough.value();  // Waiting would not mend any other fault.
-  });
+std::optional<error> lack_of_copies(const bulk& work, const shard_batch& batch,
+                                    const cluster_state& state) {
+  const index_ptr index = state.find_by_uuid(batch.index->uuid);
+  const std::int64_t needed = index ? copies_required_by(work, *index) : 0;
+  // The primary is waited for in any case, by whoever forwards the writes.
+  if (needed <= 1 || index->closed)
+    return std::nullopt;
+  const std::int64_t active = active_copies(state, *index, batch.number);
+  if (active >= needed)
+    return std::nullopt;
+  return error{errors::unavailable_shards,
+               "[{0}][{1}] Not enough active copies to meet shard count of [{2}] (have {3}, needed "
+               "{2}). Timeout: [{4}ms]",
+               index->name,
+               batch.number,
+               needed,
+               active,
+               std::chrono::duration_cast<std::chrono::milliseconds>(work.timeout).count()};
 }
 
 std::vector<shard_batch> route_writes(bulk& work,
@@ -240,7 +250,7 @@ std::vector<shard_batch> route_writes(bulk& work,
   }
   std::vector<shard_batch> batches = router.take_batches();
   for (shard_batch& batch : batches)
-    batch.request = make_request(work, batch, context.random());
+    batch.request = make_request(work, batch, context);
   return batches;
 }
 

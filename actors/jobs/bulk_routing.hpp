@@ -25,8 +25,9 @@ struct shard_batch {
 
 /// How many copies of a shard must be active: `all`, or a number. Throws if it is neither.
 [[nodiscard]] std::int64_t copies_required(std::string_view count, std::uint32_t replicas);
-/// Whether every index that is named has as many active copies as the writes ask for.
-[[nodiscard]] bool has_enough_copies(const bulk& work, const cluster_state& state);
+/// Set if the batch's shard has fewer active copies than the writes ask for.
+[[nodiscard]] std::optional<error> lack_of_copies(const bulk& work, const shard_batch& batch,
+                                                  const cluster_state& state);
 
 /// Routes the writes by `work.state`, and gives a failure to those that cannot go. `refusals` has,
 /// for each name, why its index could not be created, or null.

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <utility>
 
-#include "actors/protocol/shard.hpp"
 #include "engine/index/store/shard_store.hpp"
 
 namespace troupe {
@@ -12,11 +12,7 @@ namespace troupe {
 /// An open shard of this node, as readers and gets see it. Any thread may call.
 class local_shard {
 public:
-  explicit local_shard(shard_store store, shard_actor owner = {})
-      : store_(std::move(store)), owner_(std::move(owner)) {}
-
-  /// Takes the shard's writes.
-  [[nodiscard]] const shard_actor& owner() const noexcept { return owner_; }
+  explicit local_shard(shard_store store) : store_(std::move(store)) {}
 
   /// `store().snapshot()` is what a search reads.
   [[nodiscard]] shard_store& store() noexcept { return store_; }
@@ -32,11 +28,14 @@ public:
   /// For the shard's actor: whether a search began since it last asked.
   [[nodiscard]] bool take_searched() noexcept { return searched_.exchange(false); }
   /// For the shard's actor: leaves a refresh that is due to the next search.
-  void skip_refresh() noexcept { skipped_seq_no_ = store_.max_seq_no(); }
+  void skip_refresh() noexcept { skip_refresh(store_.max_seq_no()); }
+  /// The same, if searches do not see this write by then.
+  void skip_refresh(std::int64_t seq_no) noexcept {
+    skipped_seq_no_ = std::max(skipped_seq_no_.load(), std::min(seq_no, store_.max_seq_no()));
+  }
 
 private:
   shard_store store_;
-  shard_actor owner_;
   std::atomic<bool> searched_{false};
   std::atomic<std::int64_t> skipped_seq_no_{-1};
 };

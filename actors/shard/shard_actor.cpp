@@ -3,47 +3,49 @@
 #include <algorithm>
 #include <caf/actor_system.hpp>
 #include <functional>
-#include <optional>
-#include <utility>
 
-#include "actors/runtime/actor.hpp"
 #include "actors/runtime/log.hpp"
-#include "actors/shard/shard_directory.hpp"
-#include "actors/shard/shard_timers.hpp"
+#include "actors/shard/primary_role.hpp"
+#include "actors/shard/replica_role.hpp"
 
 namespace troupe {
 namespace {
 
 using namespace std::chrono_literals;
 using write_request = wire<schema::WriteRequest>;
-using write_response = wire<schema::WriteResponse>;
 using command = wire<schema::ShardCommand>;
+using follow_request = wire<schema::FollowRequest>;
+using follow_response = wire<schema::FollowResponse>;
+using replicate_request = wire<schema::ReplicateRequest>;
+using file_request = wire<schema::FileRequest>;
 
 constexpr std::chrono::seconds first_retry_delay = 1s;
 constexpr std::chrono::seconds longest_retry_delay = 1min;
+constexpr auto report_pause = 500ms;
 
-template <class Next>
-completion with_outcome(Next next) {
-  return [next = std::move(next)](const error* failure) {
-    next(failure != nullptr ? outcome<done>{*failure} : outcome<done>{done{}});
-  };
-}
-
-class shard_owner : public std::enable_shared_from_this<shard_owner> {
+/// Gives a copy the role that the metadata says it has.
+class shard_owner {
 public:
-  shard_owner(shard_actor::pointer self, shard_surroundings node, shard_address address,
-              std::shared_ptr<const shard_config> config)
-      : self_(self),
-        node_(std::move(node)),
-        address_(std::move(address)),
-        config_(std::move(config)) {}
+  shard_owner(shard_actor::pointer self, shard_surroundings node, shard_address address)
+      : context_{self, std::move(node), std::move(address)},
+        copy_(context_, {[this](log_entry entry) {
+                           if (primary_)
+                             primary_->on_logged(std::move(entry));
+                         },
+                         [this](const error& cause) { fail(cause, true); }}) {}
 
-  void write(const write_request& request, const reply<write_response>& out) {
-    open_store().write(request, [out](write_response results) { out.deliver(std::move(results)); });
+  void write(const write_request& request, const reply<write_answer>& out) {
+    if (!primary_)
+      throw error{errors::not_primary, "shard {} has no primary here", context_.name()};
+    primary_->write(request, out);
   }
 
   void obey(const command& order, const reply<done>& out) {
-    shard_store& store = open_store();
+    shard_store& store = copy_.store();
+    if (order->isExpose()) {
+      copy_.shard()->skip_refresh(order->getExpose());
+      return out.deliver({});
+    }
     if (order->isRefresh())
       return store.refresh(with_outcome(out));
     if (order->isFlush())
@@ -58,161 +60,187 @@ public:
                       });
   }
 
-  void open(const open_shard& /*request*/, const reply<done>& out) { open_then(out); }
+  void follow(const follow_request& request, const reply<follow_response>& out) {
+    check(request->getFeed());
+    replica_ = std::make_shared<replica_role>(context_, copy_);
+    replica_->follow(request, out);
+  }
 
-  void configure(const configure_shard& request, const reply<done>& out) {
-    const std::shared_ptr<const shard_config> before = std::exchange(config_, request.config);
-    if (shard_)
-      shard_->store().configure(config_);
-    if (timers_)
-      timers_->reconfigure(*before);
+  void replicate(const replicate_request& request, const reply<done>& out) {
+    replica_for(request->getFeed()).replicate(request, out);
+  }
+
+  void receive(const file_request& request, const reply<done>& out) {
+    replica_for(request->getFeed()).receive(request, out);
+  }
+
+  void adopt(const follow_state& news, const reply<done>& out) {
+    const bool is_first = !context_.state;
+    context_.state = news.state;
+    context_.index = news.state->find_by_uuid(context_.address.index_uuid);
+    if (is_first)
+      context_.begin_recovery(context_.placement().primary == news.state->own_id()
+                                  ? recovery_record::source::existing_store
+                                  : recovery_record::source::peer);
+    take_role();
     out.deliver({});
   }
 
   void close(const close_shard& request, const reply<done>& out) {
     is_closing_ = true;
-    timers_.reset();
-    const auto finish = [self = self_, out](outcome<done> closed) {
+    replica_.reset();
+    if (primary_)
+      primary_->wind_down();
+    copy_.close(request.flush_first, [this, out](outcome<done> closed) {
+      primary_.reset();
       out(std::move(closed));
-      self->quit();
-    };
-    if (shard_)
-      shard_->store().close(request.flush_first, with_outcome(in_context(self_, finish)));
-    else
-      finish(done{});
-  }
-
-private:
-  shard_store& open_store() {
-    if (!timers_)
-      throw error{errors::shard_unavailable, "shard {} is not open", name()};
-    return shard_->store();
-  }
-
-  [[nodiscard]] std::string name() const {
-    return fmt::format("[{}][{}]", address_.index_name, address_.number);
-  }
-
-  void open_then(std::function<void(outcome<done>)> next) {
-    const auto change_noticed = std::make_shared<std::atomic<bool>>(false);
-    shard_ = std::make_shared<local_shard>(
-        shard_store{environment(change_noticed), address_.directory, config_}, shard_actor{self_});
-    shard_->store().open(with_outcome(
-        in_context(self_, [this, change_noticed, next = std::move(next)](outcome<done> opened) {
-          if (!opened.ok())
-            fail(opened.failure());
-          else if (!is_closing_ && !has_failed_)
-            serve(change_noticed);
-          next(std::move(opened));
-        })));
-  }
-
-  void serve(const std::shared_ptr<std::atomic<bool>>& change_noticed) {
-    timers_ = std::make_shared<shard_timers>(node_.context, std::bind_front(run_after, self_),
-                                             shard_, change_noticed);
-    if (*change_noticed)
-      timers_->arm();
-    node_.shards.add(address_.index_uuid, address_.number, shard_);
-    retry_delay_ = first_retry_delay;
-  }
-
-  shard_environment environment(const std::shared_ptr<std::atomic<bool>>& change_noticed) {
-    const node_context& context = node_.context;
-    return {.storage = context.storage,
-            .jobs = context.jobs,
-            .budget = node_.budget,
-            // The wall clock alone is too coarse to time a get.
-            .now = [&context, epoch = context.now() -
-                                      std::chrono::milliseconds{
-                                          context.wall_millis()}] { return context.now() - epoch; },
-            .update_mapping =
-                [&cluster = node_.cluster, uuid = address_.index_uuid](const std::string& update,
-                                                                       completion next) {
-                  cluster.add_dynamic_mapping(
-                      uuid, update, [next = std::move(next)](const outcome<done>& added) mutable {
-                        next(added.ok() ? nullptr : &added.failure());
-                      });
-                },
-            .on_change =
-                [change_noticed, arm = in_context(self_, [this] { arm_timers(); })] {
-                  if (!change_noticed->exchange(true))
-                    arm();
-                },
-            .on_failure = in_context(self_, [this](const error& cause) { fail(cause); }),
-            .on_merge_failure =
-                [shard = name()](const error& cause) {
-                  log_error(fmt::format("a merge of shard {} failed: {}", shard, cause.reason()));
-                }};
-  }
-
-  void arm_timers() {
-    if (timers_)
-      timers_->arm();
-  }
-
-  /// Recovery is tried again and again, unless the files themselves are at fault.
-  void fail(const error& cause) {
-    if (is_closing_ || std::exchange(has_failed_, true))
-      return;
-    const bool may_heal = timers_ || cause.is(errors::io);
-    if (timers_)
-      log_error(fmt::format("shard {} failed, and will recover: {}", name(), cause.reason()));
-    timers_.reset();
-    node_.shards.fail(address_.index_uuid, address_.number, cause);
-    shard_->store().close(false,
-                          with_outcome(in_context(self_, [this, may_heal](const outcome<done>&) {
-                            shard_.reset();
-                            if (may_heal)
-                              run_after(self_, retry_delay_, [this] { reopen(); });
-                          })));
-  }
-
-  void reopen() {
-    if (is_closing_)
-      return;
-    has_failed_ = false;
-    retry_delay_ = std::min(retry_delay_ * 2, longest_retry_delay);
-    open_then([this](const outcome<done>& opened) {
-      if (opened.ok())
-        log_info(fmt::format("shard {} has recovered", name()));
-      else
-        log_error(fmt::format("shard {} cannot recover: {}", name(), opened.failure().reason()));
+      context_.self->quit();
     });
   }
 
-  shard_actor::pointer self_;
-  shard_surroundings node_;
-  shard_address address_;
-  std::shared_ptr<const shard_config> config_;
-  /// Null between a failure and the next try.
-  std::shared_ptr<local_shard> shard_;
-  /// Null unless the shard is in service.
-  std::shared_ptr<shard_timers> timers_;
-  std::chrono::seconds retry_delay_ = first_retry_delay;
-  bool has_failed_ = false;
+private:
+  [[nodiscard]] bool should_lead() const {
+    const shard_placement& placement = context_.placement();
+    return placement.primary == context_.state->own_id() &&
+           placement.granted == context_.own_tenure() && placement.primary_term > ended_term_ &&
+           (context_.own_copy().state == copy_state::in_sync ||
+            context_.own_copy().state == copy_state::recovering);
+  }
+
+  void take_role() {
+    if (is_closing_)
+      return;
+    if (primary_ && (!should_lead() || primary_->term() != context_.placement().primary_term))
+      primary_.reset();
+    if (replica_ && !replica_->is_current())
+      replica_.reset();
+    copy_.configure(primary_ ? primary_->term() : 0);
+    // A primary that is in sync only by having been placed first is searched as soon as it opens.
+    copy_.set_searchable(primary_ || context_.is_started());
+    if (context_.is_started() && copy_.shard() &&
+        std::exchange(context_.recovery.reached, recovery_record::stage::done) !=
+            recovery_record::stage::done) {
+      context_.recovery.stop_millis = context_.node.context.wall_millis();
+      context_.show_recovery();
+    }
+    if (primary_)
+      primary_->follow_state();
+    else if (should_lead() && !is_preparing_ &&
+             resting_assignment_ != context_.own_copy().assignment)
+      prepare_to_lead();
+  }
+
+  /// Opens the copy, and waits for the last of what an earlier primary sent.
+  void prepare_to_lead() {
+    is_preparing_ = true;
+    const auto located = [this, term = context_.placement().primary_term](
+                             outcome<std::optional<copy_position>> found) {
+      is_preparing_ = false;
+      if (!found.ok())
+        return fail(found.failure(), found.failure().is(errors::io));
+      if (!is_closing_ && should_lead() && term == context_.placement().primary_term &&
+          copy_.shard()) {
+        retry_delay_ = first_retry_delay;
+        primary_ = std::make_shared<primary_role>(context_, copy_.shard(), found.value()->log,
+                                                  [this, term] { step_down(term); });
+      }
+      take_role();
+    };
+    copy_.open(kept_copy::all_writes, context_.own_copy().state != copy_state::in_sync,
+               [this, located](const outcome<done>& opened) {
+                 opened.ok() ? copy_.locate(located) : located(opened.failure());
+               });
+  }
+
+  void step_down(std::int64_t term) {
+    ended_term_ = std::max(ended_term_, term);
+    actor_door{context_.self}.post([this] { take_role(); });
+  }
+
+  /// A primary opens again and again, unless the files themselves are at fault. A replica opens
+  /// when its primary asks it to follow.
+  void fail(const error& cause, bool may_heal) {
+    if (is_closing_)
+      return;
+    log_warning(fmt::format("shard {} has failed: {}", context_.name(), cause.reason()));
+    context_.node.shards.fail(context_.address.index_uuid, context_.address.number, cause);
+    // It may reopen without writes that its replicas have, and must not give their numbers again.
+    if (context_.state->origin().is_clustered && should_lead())
+      ended_term_ = context_.placement().primary_term;
+    primary_.reset();
+    replica_.reset();
+    resting_assignment_ = context_.own_copy().assignment;
+    if (may_heal)
+      context_.after(std::exchange(retry_delay_, std::min(retry_delay_ * 2, longest_retry_delay)),
+                     [this] {
+                       resting_assignment_.reset();
+                       take_role();
+                     });
+    report_failure(cause.reason(), context_.placement().primary_term, *resting_assignment_);
+    take_role();
+  }
+
+  void report_failure(const std::string& why, std::int64_t term, std::uint64_t assignment) {
+    if (is_closing_ || primary_ || term != context_.placement().primary_term ||
+        assignment != context_.own_copy().assignment)
+      return;
+    context_.report(copy_report::kind::failed, context_.own_copy(), {}, why,
+                    [=, this](const outcome<done>& reported) {
+                      if (!reported.ok())
+                        context_.after(report_pause,
+                                       [=, this] { report_failure(why, term, assignment); });
+                    });
+  }
+
+  void check(schema::Feed::Reader feed) const {
+    const std::int64_t term = context_.placement().primary_term;
+    if (feed.getPrimaryTerm() < term)
+      throw error{errors::deposed, "shard {} is in term {}", context_.name(), term};
+    if (is_closing_ || feed.getPrimaryTerm() > term ||
+        feed.getAssignment() != context_.own_copy().assignment)
+      throw error{errors::shard_unavailable, "shard {} is not ready to follow", context_.name()};
+  }
+
+  replica_role& replica_for(schema::Feed::Reader feed) {
+    check(feed);
+    if (!replica_)
+      throw error{errors::shard_unavailable, "shard {} is not following", context_.name()};
+    return *replica_;
+  }
+
+  copy_context context_;
+  kept_copy copy_;
+  /// At most one of them.
+  std::shared_ptr<primary_role> primary_;
+  std::shared_ptr<replica_role> replica_;
+  bool is_preparing_ = false;
   bool is_closing_ = false;
+  /// It does not lead this term or an earlier one, whatever its metadata says.
+  std::int64_t ended_term_ = 0;
+  /// The assignment in which it failed, until it may try again.
+  std::optional<std::uint64_t> resting_assignment_;
+  std::chrono::seconds retry_delay_ = first_retry_delay;
 };
 
 shard_actor::behavior_type own_shard(shard_actor::pointer self, shard_surroundings node,
-                                     shard_address address,
-                                     std::shared_ptr<const shard_config> config) {
+                                     shard_address address) {
   prepare_actor(self);
-  const auto owner =
-      std::make_shared<shard_owner>(self, std::move(node), std::move(address), std::move(config));
+  const auto owner = std::make_shared<shard_owner>(self, std::move(node), std::move(address));
   return {
-      on_request<write_request, write_response>(self, std::bind_front(&shard_owner::write, owner)),
+      on_request<write_request, write_answer>(self, std::bind_front(&shard_owner::write, owner)),
       on_request<command, done>(self, std::bind_front(&shard_owner::obey, owner)),
-      on_request<open_shard, done>(self, std::bind_front(&shard_owner::open, owner)),
-      on_request<configure_shard, done>(self, std::bind_front(&shard_owner::configure, owner)),
+      on_request<follow_request, follow_response>(self,
+                                                  std::bind_front(&shard_owner::follow, owner)),
+      on_request<replicate_request, done>(self, std::bind_front(&shard_owner::replicate, owner)),
+      on_request<file_request, done>(self, std::bind_front(&shard_owner::receive, owner)),
+      on_request<follow_state, done>(self, std::bind_front(&shard_owner::adopt, owner)),
       on_request<close_shard, done>(self, std::bind_front(&shard_owner::close, owner))};
 }
 
 }  // namespace
 
-shard_actor spawn_shard(const shard_surroundings& node, shard_address address,
-                        std::shared_ptr<const shard_config> config) {
-  return node.context.system.spawn<caf::lazy_init>(own_shard, node, std::move(address),
-                                                   std::move(config));
+shard_actor spawn_shard(const shard_surroundings& node, shard_address address) {
+  return node.context.system.spawn<caf::lazy_init>(own_shard, node, std::move(address));
 }
 
 }  // namespace troupe

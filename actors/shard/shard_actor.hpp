@@ -11,12 +11,16 @@
 namespace troupe {
 
 class buffer_budget;
+class links;
+class read_leases;
 class shard_directory;
 
 /// What the shards of a node share.
 struct shard_surroundings {
   const node_context& context;
+  const links& peers;
   const cluster_service& cluster;
+  const read_leases& leases;
   shard_directory& shards;
   std::shared_ptr<buffer_budget> budget;
 };
@@ -28,7 +32,7 @@ struct shard_address {
   std::string directory;
 };
 
-[[nodiscard]] shard_actor spawn_shard(const shard_surroundings& node, shard_address address,
-                                      std::shared_ptr<const shard_config> config);
+/// Its first message must be a `follow_state`.
+[[nodiscard]] shard_actor spawn_shard(const shard_surroundings& node, shard_address address);
 
 }  // namespace troupe

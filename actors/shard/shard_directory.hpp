@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "actors/protocol/shard.hpp"
 #include "actors/shard/local_shard.hpp"
 #include "engine/base/error.hpp"
 
@@ -37,35 +38,41 @@ struct recovery_record {
   std::uint64_t operations_recovered = 0;
 };
 
-/// The shards that are open on this node. The shard host fills it; any thread may look.
+/// The copies on this node. The shard host and the shards fill it; any thread may look.
 class shard_directory {
 public:
-  /// Null if the shard is not open here.
+  /// Null unless the copy is open here and may be searched.
   [[nodiscard]] std::shared_ptr<local_shard> find(std::string_view index_uuid,
                                                   std::uint32_t number) const;
   /// Throws `errors::shard_unavailable`, with the cause if it has failed, if it is not open here.
   [[nodiscard]] std::shared_ptr<local_shard> at(std::string_view index_uuid,
                                                 std::uint32_t number) const;
 
+  /// Throws `errors::shard_unavailable` if the shard has no actor here.
+  [[nodiscard]] shard_actor owner_of(std::string_view index_uuid, std::uint32_t number) const;
   /// One for each copy on this node, ordered by uuid and number.
   [[nodiscard]] std::vector<recovery_record> recoveries() const;
 
+  /// Null takes the shard out.
   void add(const std::string& index_uuid, std::uint32_t number, std::shared_ptr<local_shard> shard);
   /// Takes a shard out, and remembers why.
   void fail(const std::string& index_uuid, std::uint32_t number, error cause);
-  void remove_index(std::string_view index_uuid);
+  void set_owner(const std::string& index_uuid, std::uint32_t number, shard_actor owner);
+  void set_recovery(const recovery_record& record);
+  void remove(const std::string& index_uuid, std::uint32_t number);
 
 private:
   struct entry {
     std::shared_ptr<local_shard> shard;
     std::optional<error> failure;
+    shard_actor owner;
+    std::optional<recovery_record> recovery;
   };
 
   [[nodiscard]] const entry* locate(std::string_view index_uuid, std::uint32_t number) const;
-  void set(const std::string& index_uuid, std::uint32_t number, entry value);
 
   mutable std::shared_mutex mutex_;
-  absl::flat_hash_map<std::string, std::vector<entry>> indices_;
+  absl::flat_hash_map<std::string, absl::flat_hash_map<std::uint32_t, entry>> indices_;
 };
 
 }  // namespace troupe

@@ -59,6 +59,10 @@ const std::string& segment::path() const noexcept {
   return parts_->file.path();
 }
 
+std::string_view segment::file_bytes() const noexcept {
+  return parts_->file.bytes();
+}
+
 std::uint64_t segment::size_on_disk() const noexcept {
   return parts_->file.size_on_disk();
 }

@@ -39,6 +39,8 @@ public:
   ~segment();
 
   [[nodiscard]] const std::string& path() const noexcept;
+  /// The whole file, for copying it after `verify`.
+  [[nodiscard]] std::string_view file_bytes() const noexcept;
   [[nodiscard]] std::uint64_t size_on_disk() const noexcept;
   /// Counts nested and deleted documents too.
   [[nodiscard]] doc_id doc_count() const noexcept;

@@ -72,6 +72,8 @@ public:
   /// Verifies every block, whether or not it was verified before.
   void verify() const;
 
+  /// The whole file, frame and all, unverified: only for copying it.
+  [[nodiscard]] std::string_view bytes() const noexcept { return mapping_->bytes(); }
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
   [[nodiscard]] std::uint64_t size_on_disk() const noexcept { return mapping_->bytes().size(); }
   [[nodiscard]] const std::string& path() const noexcept { return path_; }

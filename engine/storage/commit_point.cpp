@@ -36,7 +36,7 @@ void remove_leftovers(disk& storage, const std::string& directory, std::vector<s
     needed.insert(as_view(segment.getName()));
   std::erase_if(names, [&](const std::string& name) {
     const auto generation = log_generation_of(name);
-    return generation ? *generation >= commit.getLogGeneration() : needed.contains(name);
+    return generation ? *generation >= commit.getFirstKeptGeneration() : needed.contains(name);
   });
   // A process that was killed may have renamed the commit point without syncing that.
   if (!names.empty())
@@ -53,6 +53,10 @@ void write_commit(disk& storage, const std::string& directory, schema::CommitPoi
   const auto bytes = flat.getSegmentsForOutput()[0].asChars();
   replace_checked_file(storage, commit_path(directory), commit_format,
                        {bytes.begin(), bytes.size()});
+}
+
+bool has_commit(disk& storage, const std::string& directory) {
+  return storage.exists(commit_path(directory));
 }
 
 message<schema::CommitPoint> open_commit(disk& storage, const std::string& directory) {

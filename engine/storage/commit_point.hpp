@@ -14,6 +14,8 @@ namespace troupe {
 /// Durable and atomic. The segments that it names must be durable already.
 void write_commit(disk& storage, const std::string& directory, schema::CommitPoint::Reader commit);
 
+[[nodiscard]] bool has_commit(disk& storage, const std::string& directory);
+
 /// Reads the commit point and removes what it does not need. If there is no shard yet, durably
 /// makes an empty one; the parent of `directory` must exist.
 [[nodiscard]] message<schema::CommitPoint> open_commit(disk& storage, const std::string& directory);

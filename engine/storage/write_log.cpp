@@ -62,10 +62,13 @@ std::optional<std::uint64_t> log_generation_of(std::string_view name) {
 write_log::write_log(disk& storage, std::string directory, std::uint64_t generation)
     : storage_(storage), directory_(std::move(directory)), generation_(generation) {}
 
-void write_log::append(std::size_t max_bytes,
-                       absl::FunctionRef<void(schema::LogRecord::Builder)> fill) {
+message<schema::LogRecord> write_log::append(
+    std::size_t max_bytes, absl::FunctionRef<void(schema::LogRecord::Builder)> fill) {
+  const auto words =
+      std::make_shared<std::vector<capnp::word>>(header_words + max_bytes / word_size + 1);
+  std::span<capnp::word> written;
   attempt([&] {
-    std::vector<capnp::word> record(header_words + max_bytes / word_size + 1);
+    std::vector<capnp::word>& record = *words;
     capnp::FlatMessageBuilder body{{record.data() + header_words, record.size() - header_words}};
     fill(body.initRoot<schema::LogRecord>());
 
@@ -75,9 +78,11 @@ void write_log::append(std::size_t max_bytes,
       file_->append(file_header(log_format));
       size_ = file_header_size;
     }
-    write_record({record.data(), header_words + body.getSegmentsForOutput()[0].size()});
+    written = {record.data(), header_words + body.getSegmentsForOutput()[0].size()};
+    write_record(written);
     has_unsynced_records_ = true;
   });
+  return read_trusted<schema::LogRecord>(words, bytes_of(written.subspan(header_words)));
 }
 
 void write_log::sync() {

@@ -31,8 +31,10 @@ class write_log {
 public:
   write_log(disk& storage, std::string directory, std::uint64_t generation);
 
-  /// `fill` may use `max_bytes` of the record. Must not run beside `append` or `roll`.
-  void append(std::size_t max_bytes, absl::FunctionRef<void(schema::LogRecord::Builder)> fill);
+  /// `fill` may use `max_bytes` of the record, which is returned. Must not run beside `append` or
+  /// `roll`.
+  message<schema::LogRecord> append(std::size_t max_bytes,
+                                    absl::FunctionRef<void(schema::LogRecord::Builder)> fill);
   /// Makes every record appended before the call durable. May run beside any call.
   void sync();
   /// Syncs and ends the generation, unless it is empty. Returns the one that later records go to.

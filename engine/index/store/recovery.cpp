@@ -3,17 +3,21 @@
 
 #include "engine/index/store/log_records.hpp"
 #include "engine/index/store/shard_parts.hpp"
-#include "engine/mapping/document_parser.hpp"
 #include "engine/storage/commit_point.hpp"
-#include "engine/storage/file_header.hpp"
 
 namespace troupe {
 namespace {
 
+/// Reads what a commit lacks.
+entry_reader entries_after(schema::CommitPoint::Reader commit, disk& storage,
+                           const std::string& directory) {
+  return {storage, directory, kept_log{commit}, commit.getMaxSeqNo()};
+}
+
 class recovery : public std::enable_shared_from_this<recovery> {
 public:
-  recovery(std::shared_ptr<shard_parts> shard, completion done)
-      : shard_(std::move(shard)), done_(std::move(done)) {}
+  recovery(std::shared_ptr<shard_parts> shard, std::int64_t last_seq_no, completion done)
+      : shard_(std::move(shard)), last_seq_no_(last_seq_no), done_(std::move(done)) {}
 
   void start() { submit(job_kind::sync, &recovery::open); }
 
@@ -34,59 +38,40 @@ private:
   void open() {
     disk& storage = shard_->environment.storage;
     const message<schema::CommitPoint> commit = open_commit(storage, shard_->directory);
-    log_ = std::make_unique<log_reader>(storage, shard_->directory, commit->getLogGeneration());
-    shard_->writer.restore(*commit, log_->end_generation());
+    log_.emplace(entries_after(*commit, storage, shard_->directory));
+    const std::uint64_t end_generation = log_->end_generation();
+    shard_->writer.restore(*commit, end_generation);
     shard_->commits.restore(*commit);
     shard_->durable.advance(commit->getMaxSeqNo());
-    if (log_->end_generation() == commit->getLogGeneration())
-      finish(*shard_, done_, nullptr);
-    else
-      submit(job_kind::write, &recovery::replay_record);
+    shard_->replicated.advance(commit->getMaxSeqNo());
+    if (end_generation == commit->getLogGeneration())
+      return finish(*shard_, done_, nullptr);
+    if (shard_->is_replicated())  // Its log is kept, and a killed process may not have synced it.
+      storage.sync(shard_->path_of(log_file_name(end_generation - 1)));
+    submit(job_kind::write, &recovery::replay_entry);
   }
 
-  /// One record to a job, so that replay takes turns with other shards and waits for builds.
-  void replay_record() {
+  /// One entry to a job, so that replay takes turns with other shards and waits for builds.
+  void replay_entry() {
     const auto later = [this] {
       return job{
-          [self = shared_from_this()] { self->submit(job_kind::write, &recovery::replay_record); }};
+          [self = shared_from_this()] { self->submit(job_kind::write, &recovery::replay_entry); }};
     };
     if (!shard_->environment.budget->admit(later))
       return;
-    const std::optional<message<schema::LogRecord>> record = log_->next();
-    if (!record) {
-      // The commit leaves the log behind, and with it any torn tail.
+    const std::int64_t reached = shard_->writer.max_seq_no();
+    const std::optional<log_entry> entry = reached < last_seq_no_ ? log_->next() : std::nullopt;
+    if (!entry) {
+      // The commit leaves the log behind, and with it a torn tail or writes that are to be dropped.
+      shard_->replicated.advance(reached);
       return shard_->commits.flush(
           [&shard = *shard_, done = std::move(done_)](const error* failure) mutable {
             finish(shard, done, failure);
           });
     }
-    if ((*record)->isMapping())
-      fields_ = read_mapping((*record)->getMapping());
-    else
-      replay((*record)->getWrites(), record->owner());
+    std::vector<buffered_write> writes = parser_.parse(*entry, shard_->environment.jobs);
+    shard_->writer.replay(*entry, std::move(writes), parser_.fields());
     later()();
-  }
-
-  void replay(schema::LogRecord::Writes::Reader record, const std::shared_ptr<const void>& owner) {
-    std::vector<buffered_write> writes;
-    std::int64_t expected = shard_->writer.max_seq_no() + 1;
-    for (const auto operation : record.getOperations()) {
-      if (operation.getSeqNo() < expected)
-        continue;  // The commit has it.
-      if (operation.getSeqNo() > expected || !fields_)
-        throw damaged_file(log_->path(), fmt::format("write {} is missing from the log", expected));
-      buffered_write write{hashed_id{as_view(operation.getId())},
-                           as_view(operation.getRouting()),
-                           as_view(operation.getSource()),
-                           {expected++, record.getPrimaryTerm(), operation.getVersion()},
-                           {}};
-      if (!write.is_delete())
-        write.parsed = std::get<parsed_document>(
-            parser_.parse(*fields_, {write.id.text, write.routing, write.source}));
-      writes.push_back(std::move(write));
-    }
-    if (!writes.empty())
-      shard_->writer.replay(std::move(writes), record.getTimeMillis(), owner, fields_);
   }
 
   static void finish(shard_parts& shard, completion& done, const error* failure) {
@@ -100,17 +85,25 @@ private:
   }
 
   std::shared_ptr<shard_parts> shard_;
+  std::int64_t last_seq_no_;
   completion done_;
-  std::unique_ptr<log_reader> log_;
-  /// The mapping that the log says its writes were parsed with.
-  std::shared_ptr<const mapping> fields_;
-  document_parser parser_;
+  std::optional<entry_reader> log_;
+  entry_parser parser_;
 };
 
 }  // namespace
 
-void recover(std::shared_ptr<shard_parts> shard, completion done) {
-  std::make_shared<recovery>(std::move(shard), std::move(done))->start();
+void recover(std::shared_ptr<shard_parts> shard, std::int64_t last_seq_no, completion done) {
+  std::make_shared<recovery>(std::move(shard), last_seq_no, std::move(done))->start();
+}
+
+copy_position inspect_shard(disk& storage, const std::string& directory) {
+  const message<schema::CommitPoint> commit = open_commit(storage, directory);
+  copy_position found{{commit->getTerms(), commit->getMaxSeqNo()}, commit->getMaxSeqNo()};
+  entry_reader log = entries_after(*commit, storage, directory);
+  while (const std::optional<log_entry> entry = log.next())
+    found.log.advance(entry->writes().getPrimaryTerm(), entry->last_seq_no());
+  return found;
 }
 
 }  // namespace troupe

@@ -30,9 +30,10 @@ merge_policy read_merge_policy(const settings& values) {
 }  // namespace
 
 shard_config::shard_config(settings values, std::shared_ptr<const mapping> fields,
-                           std::int64_t primary_term)
+                           std::int64_t primary_term, std::uint64_t mapping_version)
     : index_settings(std::move(values)),
       fields(std::move(fields)),
+      mapping_version(mapping_version),
       primary_term(primary_term),
       sync_each_request(!absl::EqualsIgnoreCase(
           std::string{index_settings.text("index.translog.durability")}, "async")),

@@ -13,10 +13,13 @@ namespace troupe {
 /// What the index's metadata tells a shard. Immutable: make a new one when that changes.
 struct shard_config {
   /// `fields` must have been made with `values`.
-  shard_config(settings values, std::shared_ptr<const mapping> fields, std::int64_t primary_term);
+  shard_config(settings values, std::shared_ptr<const mapping> fields, std::int64_t primary_term,
+               std::uint64_t mapping_version = 0);
 
   settings index_settings;
   std::shared_ptr<const mapping> fields;
+  std::uint64_t mapping_version;
+  /// The term in which this copy orders writes. Zero for a replica.
   std::int64_t primary_term;
 
   /// False if writes are acknowledged at once, and synced every `sync_interval`.

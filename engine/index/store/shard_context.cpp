@@ -3,7 +3,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/index/store/shard_image.hpp"
+
 namespace troupe {
+namespace {
+
+std::shared_ptr<const shard_config> with_mapping(shard_config config,
+                                                 std::shared_ptr<const mapping> fields,
+                                                 std::uint64_t version) {
+  config.fields = std::move(fields);
+  config.mapping_version = version;
+  return std::make_shared<const shard_config>(std::move(config));
+}
+
+}  // namespace
 
 shard_context::shard_context(shard_environment environment, std::string directory,
                              std::shared_ptr<const shard_config> config)
@@ -18,7 +31,16 @@ std::shared_ptr<const shard_config> shard_context::config() const {
 
 void shard_context::configure(std::shared_ptr<const shard_config> config) {
   const std::lock_guard lock{mutex_};
-  config_.swap(config);
+  config_ = config_->mapping_version > config->mapping_version
+                ? with_mapping(*config, config_->fields, config_->mapping_version)
+                : std::move(config);
+}
+
+void shard_context::adopt_mapping(const std::shared_ptr<const mapping>& fields,
+                                  std::uint64_t version) {
+  const std::lock_guard lock{mutex_};
+  if (version > config_->mapping_version)
+    config_ = with_mapping(*config_, fields, version);
 }
 
 void shard_context::run(job_kind kind, job work) {
@@ -66,7 +88,7 @@ bool shard_context::stop(const error& reason) {
     stop_reason_ = reason;
     stopped_ = true;
   }
-  for (progress* each : {&durable, &published, &visible, &flushed})
+  for (progress* each : {&durable, &published, &visible, &replicated, &flushed})
     each->stop(reason);
   return true;
 }
@@ -81,7 +103,7 @@ std::string shard_context::path_of(std::string_view name) const {
 }
 
 std::string shard_context::new_segment_path() {
-  return path_of(fmt::format("{}.segment", next_segment_number++));
+  return path_of(segment_file_name(next_segment_number++));
 }
 
 void shard_context::count_time(shard_stat stat, std::int64_t start_nanos) {

@@ -24,7 +24,11 @@ public:
                 std::shared_ptr<const shard_config> config);
 
   [[nodiscard]] std::shared_ptr<const shard_config> config() const;
+  /// Keeps a newer mapping than that of `config`, if it has one.
   void configure(std::shared_ptr<const shard_config> config);
+  /// Takes on the mapping of writes from another copy if the metadata has not brought it yet.
+  void adopt_mapping(const std::shared_ptr<const mapping>& fields, std::uint64_t version);
+  [[nodiscard]] bool is_replicated() const noexcept { return environment.on_logged != nullptr; }
 
   /// Submits a job. An exception that escapes from it fails the shard. The job runs even if the
   /// shard has stopped, so it must call `check_running` before it touches the disk.
@@ -55,6 +59,8 @@ public:
   progress durable;
   progress published;
   progress visible;
+  /// The global checkpoint, for a replicated shard.
+  progress replicated;
   /// Counts flushes in the order they were asked for.
   progress flushed;
 

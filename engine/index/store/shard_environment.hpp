@@ -14,6 +14,7 @@
 namespace troupe {
 
 class buffer_budget;
+struct log_entry;
 
 /// Called once, on any thread, perhaps before the call that took it returns. Its argument is null
 /// on success. Must neither throw nor block.
@@ -36,6 +37,9 @@ struct shard_environment {
   std::function<void(const error&)> on_failure;
   /// A background merge failed. The store goes on, and merges again after its next flush.
   std::function<void(const error&)> on_merge_failure;
+  /// Set if the shard may have other copies. It is shown each entry that this copy logs as the
+  /// primary, in order and under a lock, before that is synced.
+  std::function<void(log_entry)> on_logged{};
 };
 
 }  // namespace troupe

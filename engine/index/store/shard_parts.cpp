@@ -30,6 +30,7 @@ shard_parts::shard_parts(shard_environment environment, std::string directory,
                  merges.schedule();
                }),
       writer(*this, contents),
+      applier(*this, writer),
       commits(*this, contents, writer),
       merges(*this, contents, [this] { return writer.in_burst(); }),
       refresher(*this, job_kind::write, [this] {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/index/store/committer.hpp"
+#include "engine/index/store/entry_applier.hpp"
 #include "engine/index/store/merge_scheduler.hpp"
 #include "engine/index/store/shard_contents.hpp"
 #include "engine/index/store/shard_context.hpp"
@@ -27,6 +28,7 @@ struct shard_parts : shard_context {
 
   shard_contents contents;
   shard_writer writer;
+  entry_applier applier;
   committer commits;
   merge_scheduler merges;
   coalesced_job refresher;
@@ -34,8 +36,8 @@ struct shard_parts : shard_context {
   std::atomic<bool> is_open{false};
 };
 
-/// Brings a shard to where its commit and its log say it was.
-void recover(std::shared_ptr<shard_parts> shard, completion done);
+/// Brings a shard to where its commit and its log say it was, but no further than `last_seq_no`.
+void recover(std::shared_ptr<shard_parts> shard, std::int64_t last_seq_no, completion done);
 
 /// Takes a request through admission, parsing, ordering, mapping updates, sync and refresh.
 void run_write(std::shared_ptr<shard_parts> shard, message<schema::WriteRequest> request,

@@ -1,5 +1,7 @@
 #include "engine/index/store/shard_store.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -36,7 +38,11 @@ shard_store::shard_store(shard_environment environment, std::string directory,
                                            std::move(config))) {}
 
 void shard_store::open(completion done) {
-  recover(parts_, std::move(done));
+  open_up_to(std::numeric_limits<std::int64_t>::max(), std::move(done));
+}
+
+void shard_store::open_up_to(std::int64_t last_seq_no, completion done) {
+  recover(parts_, last_seq_no, std::move(done));
 }
 
 void shard_store::close(bool flush_first, completion done) {
@@ -46,10 +52,14 @@ void shard_store::close(bool flush_first, completion done) {
     return stop_and_wait(shard, nullptr, std::move(done));
   shard.run(job_kind::sync, [&shard, done = std::move(done)]() mutable {
     shard.writer.close(closed_error());
-    shard.flush([&shard, done = std::move(done)](const error* failure) mutable {
+    completion finish = [&shard, done = std::move(done)](const error* failure) mutable {
       shard.contents.expose();  // Answers the writes that wait for a refresh.
       stop_and_wait(shard, failure, std::move(done));
-    });
+    };
+    if (shard.is_replicated() && shard.replicated.reached() < shard.writer.max_seq_no())
+      shard.sync(std::move(finish));
+    else
+      shard.flush(std::move(finish));
   });
 }
 
@@ -63,6 +73,53 @@ std::shared_ptr<const shard_config> shard_store::config() const {
 
 void shard_store::write(message<schema::WriteRequest> request, write_callback done) {
   run_write(parts_, std::move(request), std::move(done));
+}
+
+void shard_store::apply(std::vector<log_entry> entries, completion done) {
+  shard_parts& shard = *parts_;
+  const bool changes = !entries.empty();
+  shard.applier.apply(std::move(entries),
+                      [&shard, changes, done = std::move(done)](const error* failure) mutable {
+                        if (changes) {
+                          shard.environment.on_change();
+                          shard.trim_log();
+                        }
+                        if (failure == nullptr && shard.config()->sync_each_request)
+                          shard.sync(std::move(done));
+                        else
+                          done(failure);
+                      });
+}
+
+void shard_store::locate(absl::AnyInvocable<void(const error*, copy_position)> done) {
+  shard_parts& shard = *parts_;
+  shard.applier.apply({}, [&shard, done = std::move(done)](const error* failure) mutable {
+    if (failure != nullptr)
+      return done(failure, {});
+    // No commit passes the global checkpoint, so one that is under way does not either.
+    copy_position found{shard.writer.position()};
+    found.committed_seq_no = std::min(shard.replicated.reached(), found.log.max_seq_no);
+    shard.sync([found = std::move(found), done = std::move(done)](const error* unsynced) mutable {
+      done(unsynced, std::move(found));
+    });
+  });
+}
+
+void shard_store::set_checkpoint(std::int64_t global_checkpoint, log_retention retention) {
+  parts_->commits.retain(retention);
+  parts_->replicated.advance(global_checkpoint);
+}
+
+std::int64_t shard_store::kept_after_seq_no() const {
+  return parts_->commits.kept().after_seq_no;
+}
+
+entry_reader shard_store::entries_after(std::int64_t seq_no) const {
+  return {parts_->environment.storage, parts_->directory, parts_->commits.kept(), seq_no};
+}
+
+shard_image shard_store::image() {
+  return parts_->commits.image();
 }
 
 bool shard_store::get(std::string_view id, bool realtime, document_reader reader) const {
@@ -125,6 +182,10 @@ std::int64_t shard_store::visible_seq_no() const noexcept {
 
 bool shard_store::has_refresh_listeners() const {
   return parts_->visible.waiting() > 0;
+}
+
+bool shard_store::is_running() const noexcept {
+  return parts_->is_running();
 }
 
 shard_stats shard_store::stats() const {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/index/store/log_records.hpp"
+#include "engine/index/store/shard_store.hpp"
 #include "engine/index/store/source_merge.hpp"
 #include "engine/index/store/versioning.hpp"
 #include "engine/mapping/document_parser.hpp"
@@ -49,6 +50,9 @@ public:
       order_next();
     }
     log_applied();
+    // Even a refusal is void if the writes that caused it are lost with this primary.
+    if (writer_.context_.is_replicated())
+      batch_.last_seq_no = writer_.last_seq_no_;
     return std::move(blocked_source_);
   }
 
@@ -185,9 +189,16 @@ private:
   void log_applied() {
     if (applied_.empty())
       return;
-    if (std::exchange(writer_.logged_mapping_, batch_.config->fields) != batch_.config->fields)
-      log_mapping(*writer_.log_, *batch_.config);
-    log_writes(*writer_.log_, applied_, batch_.request->getRequestId(), now_millis_);
+    if (std::exchange(writer_.ordering_fields_, batch_.config->fields) != batch_.config->fields)
+      writer_.ordering_record_ = mapping_record(*batch_.config);
+    writer_.log_mapping(writer_.ordering_record_);
+    log_writes(*writer_.log_, applied_, batch_, now_millis_, [this](auto record) {
+      log_entry entry{writer_.ordering_record_, std::move(record)};
+      writer_.note_logged(entry);
+      if (writer_.context_.is_replicated())
+        writer_.context_.environment.on_logged(std::move(entry));
+    });
+    batch_.response->setLoggedAny(true);
     shard_counters& counters = writer_.context_.counters;
     counters[shard_stat::indexed] += static_cast<std::int64_t>(applied_.size()) - deletes_;
     counters[shard_stat::deletes] += deletes_;
@@ -231,37 +242,46 @@ void shard_writer::restore(schema::CommitPoint::Reader commit, std::uint64_t log
   log_ =
       std::make_unique<write_log>(context_.environment.storage, context_.directory, log_generation);
   tombstones_.restore(commit);
+  requests_.forget_up_to(commit.getNewestStamp());
+  position_ = {commit.getTerms(), commit.getMaxSeqNo()};
   logged_seq_no_ = last_seq_no_ = commit.getMaxSeqNo();
 }
 
-void shard_writer::replay(std::vector<buffered_write> writes, std::int64_t time_millis,
-                          const std::shared_ptr<const void>& owner,
+void shard_writer::replay(const log_entry& entry, std::vector<buffered_write> writes,
                           const std::shared_ptr<const mapping>& fields) {
   const std::lock_guard lock{mutex_};
-  open_buffer().keep(owner);
-  buffer_->keep_mapping(fields);
-  for (buffered_write& write : writes)
-    buffer(std::move(write), time_millis);
-  settle(0);
+  buffer_entry(entry, std::move(writes), fields);
+}
+
+void shard_writer::append(const log_entry& entry, std::vector<buffered_write> writes,
+                          const std::shared_ptr<const mapping>& fields) {
+  std::unique_lock lock{mutex_};
+  check_open();
+  if (entry.first_seq_no() != last_seq_no_ + 1)
+    throw error{errors::internal, "write {} came after {}", entry.first_seq_no(), last_seq_no_};
+  const auto deletes = std::ranges::count_if(writes, &buffered_write::is_delete);
+  context_.counters[shard_stat::indexed] += std::ssize(writes) - deletes;
+  context_.counters[shard_stat::deletes] += deletes;
+  change(lock, [&] {
+    expire_tombstones(entry.writes().getTimeMillis());
+    log_mapping(entry.mapping);
+    log_copy(*log_, *entry.record);
+    buffer_entry(entry, std::move(writes), fields);
+  });
 }
 
 std::optional<std::string> shard_writer::order(write_batch& batch) {
   std::unique_lock lock{mutex_};
-  context_.check_running();
-  if (closed_)
-    throw error{*closed_};
-  try {
-    return batch_ordering{*this, batch}.run();
-  } catch (const std::exception& exception) {
-    // The buffer now holds writes that the log does not, so it must never be built, and no
-    // flush may count them as durable.
-    closed_ = error::from(exception);
-    last_seq_no_ = logged_seq_no_;
-    buffer_.reset();
-    lock.unlock();
-    context_.fail(error::from(exception));
-    throw;
-  }
+  check_open();
+  const std::int64_t term = context_.config()->primary_term;
+  const std::int64_t addressed = batch.request->getPrimaryTerm();
+  if (term == 0 || term != batch.config->primary_term || (addressed != 0 && addressed != term))
+    throw error{errors::not_primary, "this copy is no longer the primary"};
+  if (batch.next == 0)
+    recall(batch);
+  std::optional<std::string> blocked;
+  change(lock, [&] { blocked = batch_ordering{*this, batch}.run(); });
+  return blocked;
 }
 
 std::int64_t shard_writer::seal() {
@@ -283,10 +303,71 @@ void shard_writer::close(const error& reason) {
   closed_ = reason;
 }
 
-void shard_writer::save_tombstones(schema::CommitPoint::Builder commit) {
+void shard_writer::save(schema::CommitPoint::Builder commit) {
   const std::lock_guard lock{mutex_};
-  expire_tombstones(to_millis(context_.environment.now()));
+  const std::int64_t now_millis = to_millis(context_.environment.now());
+  expire_tombstones(now_millis);
+  requests_.expire(now_millis);
   tombstones_.save(commit);
+  const log_position then = position_.at(commit.getMaxSeqNo());
+  then.save_terms(commit.initTerms(static_cast<unsigned>(then.terms.size())));
+  commit.setNewestStamp(requests_.newest_stamp());
+}
+
+log_position shard_writer::position() {
+  const std::lock_guard lock{mutex_};
+  return position_;
+}
+
+void shard_writer::change(std::unique_lock<std::mutex>& lock, absl::FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const std::exception& exception) {
+    // The buffer must never be built, and no flush may count its writes as durable.
+    closed_ = error::from(exception);
+    last_seq_no_ = logged_seq_no_;
+    buffer_.reset();
+    lock.unlock();
+    context_.fail(error::from(exception));
+    throw;
+  }
+}
+
+void shard_writer::check_open() const {
+  context_.check_running();
+  if (closed_)
+    throw error{*closed_};
+}
+
+void shard_writer::recall(write_batch& batch) const {
+  const request_memory::results* parts = requests_.recall(*batch.request);
+  if (parts == nullptr)
+    return;
+  for (const message<schema::WriteResponse>& part : *parts)
+    for (const auto result : part->getResults())
+      batch.results.setWithCaveats(batch.next++, result);
+  batch.first_unlogged = batch.next;
+}
+
+void shard_writer::log_mapping(const message<schema::LogRecord>& record) {
+  if (std::exchange(logged_mapping_, record.owner()) != record.owner())
+    log_copy(*log_, *record);
+}
+
+void shard_writer::note_logged(const log_entry& entry) {
+  position_.advance(entry.writes().getPrimaryTerm(), entry.last_seq_no());
+  requests_.remember(entry.writes());
+}
+
+void shard_writer::buffer_entry(const log_entry& entry, std::vector<buffered_write> writes,
+                                const std::shared_ptr<const mapping>& fields) {
+  context_.adopt_mapping(fields, entry.mapping->getMapping().getVersion());
+  open_buffer().keep(entry.record.owner());
+  buffer_->keep_mapping(fields);
+  for (buffered_write& write : writes)
+    buffer(std::move(write), entry.writes().getTimeMillis());
+  note_logged(entry);
+  settle(0);
 }
 
 write_buffer& shard_writer::open_buffer() {

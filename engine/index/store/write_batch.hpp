@@ -43,6 +43,8 @@ struct write_batch {
   std::vector<item> items;
   /// The operations before this one have their result.
   unsigned next = 0;
+  /// The log has the results of those before this one, if the request may be retried.
+  unsigned first_unlogged = 0;
   /// The newest write that those results depend on.
   std::int64_t last_seq_no = -1;
   std::shared_ptr<const shard_config> config;

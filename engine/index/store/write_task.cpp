@@ -126,6 +126,7 @@ private:
   void reply_when_durable() {
     shard_parts& shard = *shard_;
     const std::int64_t seq_no = batch_->last_seq_no;
+    batch_->response->setLastSeqNo(seq_no);
     pending_reply reply{std::move(batch_->response), std::move(done_),
                         batch_->request->getRefresh(), seq_no};
     if (!shard.config()->sync_each_request && seq_no <= shard.writer.max_seq_no())
