@@ -1,6 +1,8 @@
 #include "actors/cli/node.hpp"
 
 #include "actors/gateway/endpoints.hpp"
+#include "actors/jobs/figures.hpp"
+#include "actors/protocol/figures.hpp"
 #include "actors/protocol/metadata.hpp"
 #include "actors/protocol/read_messages.hpp"
 #include "actors/protocol/shard.hpp"
@@ -34,12 +36,15 @@ void add_node_messages(caf::actor_system_config& config) {
   add_link_messages(config);
   add_metadata_messages(config);
   add_read_messages(config);
+  add_figures_messages(config);
   add_shard_messages(config);
 }
 
 struct node::assembly {
   assembly(node_context given_context, node_identity given_identity, node_outlets outlets)
-      : context(std::move(given_context)), identity(std::move(given_identity)), outlets(outlets) {}
+      : context(std::move(given_context)), identity(std::move(given_identity)), outlets(outlets) {
+    serve_figures(context, peers, shards);
+  }
 
   node_context context;
   node_identity identity;

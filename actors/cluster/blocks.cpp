@@ -5,6 +5,8 @@
 #include <string>
 
 #include "engine/base/error.hpp"
+#include "engine/base/json_writer.hpp"
+#include "engine/base/split.hpp"
 
 namespace troupe {
 namespace {
@@ -65,6 +67,26 @@ void check_blocks(const cluster_state& state, index_access access) {
 void check_blocks(const cluster_state& state, const index_state& index, index_access access) {
   check_blocks(state, access);
   check(index.blocks, access, index.name);
+}
+
+void write_blocks(json_writer& out, std::uint8_t blocks) {
+  constexpr std::array<std::string_view, 4> levels{"read", "write", "metadata_read",
+                                                   "metadata_write"};
+  out.begin_object();
+  for (std::size_t i = 0; i < all_blocks.size(); ++i) {
+    if ((blocks >> i & 1U) == 0)
+      continue;
+    std::string_view description = all_blocks[i].description;
+    take_until('/', description);
+    out.key(take_until('/', description)).begin_object().key("description").string(description);
+    out.key("retryable").boolean(false).key("levels").begin_array();
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      if ((all_blocks[i].forbids & bit(static_cast<index_access>(level))) != 0)
+        out.string(levels[level]);
+    }
+    out.end_array().end_object();
+  }
+  out.end_object();
 }
 
 std::uint8_t blocks_set_by(const settings& values) {

@@ -22,4 +22,9 @@ void check_blocks(const cluster_state& state, const index_state& index, index_ac
 /// The blocks that an index's or the cluster's settings turn on.
 [[nodiscard]] std::uint8_t blocks_set_by(const settings& values);
 
+class json_writer;
+
+/// Writes a set of blocks as `_cluster/state` shows it: an object with a member for each.
+void write_blocks(json_writer& out, std::uint8_t blocks);
+
 }  // namespace troupe

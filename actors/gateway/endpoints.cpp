@@ -6,6 +6,10 @@ router all_routes() {
   router routes;
   add_alias_routes(routes);
   add_analyze_routes(routes);
+  add_cat_cluster_routes(routes);
+  add_cat_index_routes(routes);
+  add_cluster_state_routes(routes);
+  add_explain_allocation_routes(routes);
   add_get_routes(routes);
   add_health_routes(routes);
   add_index_routes(routes);
@@ -14,6 +18,7 @@ router all_routes() {
   add_membership_routes(routes);
   add_node_routes(routes);
   add_remote_routes(routes);
+  add_recovery_routes(routes);
   add_search_routes(routes);
   add_settings_routes(routes);
   add_stats_routes(routes);

@@ -7,6 +7,10 @@ namespace troupe {
 
 void add_alias_routes(router& routes);
 void add_analyze_routes(router& routes);
+void add_cat_cluster_routes(router& routes);
+void add_cat_index_routes(router& routes);
+void add_cluster_state_routes(router& routes);
+void add_explain_allocation_routes(router& routes);
 void add_get_routes(router& routes);
 void add_health_routes(router& routes);
 void add_index_routes(router& routes);
@@ -15,6 +19,7 @@ void add_mapping_routes(router& routes);
 void add_membership_routes(router& routes);
 void add_node_routes(router& routes);
 void add_remote_routes(router& routes);
+void add_recovery_routes(router& routes);
 void add_search_routes(router& routes);
 void add_settings_routes(router& routes);
 void add_stats_routes(router& routes);

@@ -16,6 +16,8 @@ constexpr std::string_view json_headers =
     "X-Elastic-Product: Elasticsearch\r\nContent-Type: application/json\r\n";
 constexpr std::string_view yaml_headers =
     "X-Elastic-Product: Elasticsearch\r\nContent-Type: application/yaml\r\n";
+constexpr std::string_view text_headers =
+    "X-Elastic-Product: Elasticsearch\r\nContent-Type: text/plain; charset=UTF-8\r\n";
 
 /// Elasticsearch looks for a root cause only through its own exceptions, not Java's.
 bool is_java_exception(const error& failure) {
@@ -72,7 +74,8 @@ exchange::~exchange() {
     fail({errors::internal, "the request was dropped without an answer"});
 }
 
-void exchange::adopt(request asked, body_budget::share memory, std::string_view accept) {
+void exchange::adopt(request asked, body_budget::share memory, std::string_view accept,
+                     bool has_text_form) {
   asked_ = std::move(asked);
   memory_ = std::move(memory);
   pretty_ = asked_.boolean("pretty", false);
@@ -80,7 +83,8 @@ void exchange::adopt(request asked, body_budget::share memory, std::string_view 
   std::ignore = asked_.boolean("human", false);
   const std::string_view format =
       asked_.text("format", accepts_only_yaml(accept) ? "yaml" : "json");
-  if (format != "json" && format != "yaml")
+  const bool is_text = has_text_form && (format == "text" || format == "txt");
+  if (format != "json" && format != "yaml" && !is_text)
     throw error(errors::illegal_argument, "format [{}] is not supported: use [json] or [yaml]",
                 format);
   yaml_ = format == "yaml";
@@ -94,6 +98,10 @@ void exchange::send(std::uint16_t status, std::string json) {
   });
   if (!sent.ok())
     fail(sent.failure());
+}
+
+void exchange::send_text(std::string text) {
+  respond({200, std::string{text_headers}, std::move(text)});
 }
 
 void exchange::fail(const error& failure) {
@@ -111,6 +119,10 @@ void exchange::finish(std::uint16_t status, std::string json) {
   http_response response{status, std::string{yaml_ ? yaml_headers : json_headers}, std::move(json)};
   if ((yaml_ || pretty_) && !response.body.empty())
     response.body = yaml_ ? json_as_yaml(response.body) : pretty_json(response.body);
+  respond(std::move(response));
+}
+
+void exchange::respond(http_response response) {
   std::unique_lock lock{mutex_};
   auto deliver = std::exchange(deliver_, nullptr);
   const job no_longer_needed = std::exchange(cancel_, nullptr);
@@ -160,6 +172,10 @@ std::shared_ptr<const request> responder::share_request() const noexcept {
 
 void responder::send(std::uint16_t status, std::string json) const {
   exchange_->send(status, std::move(json));
+}
+
+void responder::send_text(std::string text) const {
+  exchange_->send_text(std::move(text));
 }
 
 void responder::fail(const error& failure) const {

@@ -20,10 +20,11 @@ public:
   ~exchange() override;
 
   /// Reads how the answer is to be shown. Call it before the exchange is shared.
-  void adopt(request asked, body_budget::share memory, std::string_view accept);
+  void adopt(request asked, body_budget::share memory, std::string_view accept, bool has_text_form);
   [[nodiscard]] const request& asked() const noexcept { return asked_; }
 
   void send(std::uint16_t status, std::string json);
+  void send_text(std::string text);
   void fail(const error& failure);
   /// Sends an error in the short form that Elasticsearch uses before it has found an endpoint.
   void refuse(std::uint16_t status, std::string_view reason);
@@ -34,6 +35,7 @@ public:
 
 private:
   void finish(std::uint16_t status, std::string json);
+  void respond(http_response response);
 
   request asked_;
   body_budget::share memory_;

@@ -16,12 +16,13 @@ void command_shards(const services& node, const request& in, const responder& ou
                     command_builder command) {
   const auto access =
       command->isForceMerge() ? std::optional{index_access::metadata_write} : std::nullopt;
+  const auto indices = open_indices_named_by(in, *node.cluster.state(), access);
   broadcast(
-      node.shards, shards_named_by(in, *node.cluster.state(), access), std::move(command).finish(),
-      or_fail(out, [out](const std::vector<shard_call>& calls) {
+      node.peers, node.cluster, indices, command->asReader(), in.boolean("primary_only", false),
+      or_fail(out, [out, indices](const std::vector<shard_call>& calls) {
         std::string json;
         json_writer answer{json};
-        write_shards_member(answer.begin_object(), calls);
+        write_shards_member(answer.begin_object(), indices, calls);
         answer.end_object();
         const auto failed =
             std::ranges::find_if(calls, [](const shard_call& call) { return !call.result.ok(); });

@@ -1,17 +1,18 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
+#include "actors/cluster/node_selectors.hpp"
+#include "actors/gateway/cluster_rest.hpp"
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/metadata_rest.hpp"
-#include "actors/gateway/node_selectors.hpp"
 #include "actors/gateway/rest_api.hpp"
+#include "actors/jobs/figures.hpp"
 
 namespace troupe {
 namespace {
 
-constexpr std::array<std::string_view, 4> node_metrics{"http", "os", "process", "settings"};
+constexpr std::array<std::string_view, 5> node_metrics{"http", "os", "process", "settings",
+                                                       "transport"};
 
 void get_root(const services& node, const request& /*in*/, const responder& out) {
   std::string body;
@@ -35,34 +36,55 @@ bool is_metric(std::string_view name) {
   return std::ranges::find(node_metrics, name) != node_metrics.end();
 }
 
-void write_node(json_writer& out, const services& node, const std::vector<std::string>& metrics,
+/// `machine` is empty unless one of `metrics` needs it.
+void write_node(json_writer& out, const services& node, const member& shown,
+                schema::MachineFigures::Reader machine, const std::vector<std::string>& metrics,
                 bool flat_settings) {
-  const node_identity& identity = node.identity;
-  out.begin_object().key("name").string(identity.name);
-  out.key("host").string(node_host).key("ip").string(node_host);
-  out.key("version").string(identity.reported_version).key("build_flavor").string("default");
-  out.key("roles").raw(R"(["data","master"])").key("attributes").raw("{}");
+  write_member(out.key(shown.id).begin_object(), shown);
+  out.key("host").string(host_of(shown)).key("ip").string(host_of(shown));
+  out.key("version").string(shown.version).key("build_flavor").string("default");
   if (is_selected(metrics, "settings"))
     write_settings(out.key("settings"),
-                   settings{{{"cluster.name", identity.cluster_name},
-                             {"node.name", identity.name},
-                             {"path.data", node.context.data_path}}},
+                   settings{{{"cluster.name", node.identity.cluster_name},
+                             {"node.name", shown.name},
+                             {"path.data", std::string{as_view(machine.getDataPath())}}}},
                    flat_settings);
   if (is_selected(metrics, "os")) {
-    const auto cores = static_cast<std::int64_t>(node.context.jobs.parallelism());
     out.key("os").begin_object().key("name").string("Linux");
-    out.key("available_processors").integer(cores).key("allocated_processors").integer(cores);
-    out.end_object();
+    out.key("available_processors").integer(machine.getProcessors());
+    out.key("allocated_processors").integer(machine.getProcessors()).end_object();
   }
   if (is_selected(metrics, "process")) {
-    out.key("process").begin_object().key("id").integer(getpid());
+    out.key("process").begin_object().key("id").integer(machine.getProcessId());
     out.key("mlockall").boolean(false).end_object();
+  }
+  if (is_selected(metrics, "transport") && !shown.transport_address.empty()) {
+    out.key("transport").begin_object().key("publish_address").string(shown.transport_address);
+    out.end_object();
   }
   if (is_selected(metrics, "http")) {
     out.key("http").begin_object();
-    out.key("bound_address").begin_array().string(identity.http_address).end_array();
-    out.key("publish_address").string(identity.http_address);
+    out.key("bound_address").begin_array().string(shown.http_address).end_array();
+    out.key("publish_address").string(shown.http_address);
     out.key("max_content_length_in_bytes").integer(max_body_bytes).end_object();
+  }
+  out.end_object();
+}
+
+void write_nodes_member(json_writer& out, std::int64_t total, const cluster_figures& measured) {
+  const std::int64_t failed = std::ssize(measured.failures);
+  out.key("_nodes").begin_object().key("total").integer(total);
+  out.key("successful").integer(total - failed).key("failed").integer(failed);
+  if (failed > 0) {
+    out.key("failures").begin_array();
+    for (const auto& [id, cause] : measured.failures) {
+      write_error_members(out.begin_object(),
+                          error{{"failed_node_exception", 500}, "Failed node [{}]", id}
+                              .with("node_id", id)
+                              .caused_by(cause));
+      out.end_object();
+    }
+    out.end_array();
   }
   out.end_object();
 }
@@ -76,17 +98,27 @@ void get_nodes(const services& node, const request& in, const responder& out) {
     if (in.text("nodes") == other_api || in.text("metrics") == other_api)
       throw error(errors::illegal_argument, "[_nodes/{}] is not supported", other_api);
   }
-  const std::string id = node.cluster.state()->globals().node_id;
-  const bool selected = selectors.empty() || selects_node(node, in.text("nodes"));
-  std::string body;
-  json_writer json{body};
-  json.begin_object().key("_nodes").begin_object().key("total").integer(selected ? 1 : 0);
-  json.key("successful").integer(selected ? 1 : 0).key("failed").integer(0).end_object();
-  json.key("cluster_name").string(node.identity.cluster_name).key("nodes").begin_object();
-  if (selected)
-    write_node(json.key(id), node, metrics, in.boolean("flat_settings", false));
-  json.end_object().end_object();
-  out.send(200, std::move(body));
+  const bool flat_settings = in.boolean("flat_settings", false);
+  const auto shown =
+      present_nodes_named(*node.cluster.state(), selectors.empty() ? "" : in.text("nodes"));
+  // Clients ask for `http` to find the nodes, with little patience, so that asks no node.
+  figures_wanted wanted{.machines = true};
+  if (is_selected(metrics, "os") || is_selected(metrics, "process") ||
+      is_selected(metrics, "settings"))
+    wanted.nodes = shown;
+  const auto answer = [&node, out, shown, metrics, flat_settings](const cluster_figures& measured) {
+    std::string body;
+    json_writer json{body};
+    write_nodes_member(json.begin_object(), std::ssize(shown), measured);
+    json.key("cluster_name").string(node.identity.cluster_name).key("nodes").begin_object();
+    for (const member_ptr& each : shown) {
+      if (!measured.failures.contains(each->id))
+        write_node(json, node, *each, measured.of(*each).getMachine(), metrics, flat_settings);
+    }
+    json.end_object().end_object();
+    out.send(200, std::move(body));
+  };
+  gather_figures(node.context, node.peers, wanted, or_fail(out, answer));
 }
 
 }  // namespace

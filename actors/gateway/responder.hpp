@@ -29,6 +29,8 @@ public:
 
   /// Sends JSON, after applying `filter_path`, `pretty` and `format`. HEAD gets no body.
   void send(std::uint16_t status, std::string json) const;
+  /// Sends a 200 with plain text.
+  void send_text(std::string text) const;
   /// Sends the failure's status and Elasticsearch's error body.
   void fail(const error& failure) const;
 

@@ -96,7 +96,7 @@ void dispatch(const services& node, const router& routes, http_request& incoming
   add_path_parts(target, *match.found, node.context);
   answer->adopt(
       {std::move(incoming.method), std::move(target.parameters), std::move(incoming.body)},
-      std::move(incoming.memory), incoming.accept);
+      std::move(incoming.memory), incoming.accept, target.path.starts_with("/_cat"));
   match.found->handler(node, answer->asked(), responder{answer});
 }
 

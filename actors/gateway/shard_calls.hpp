@@ -12,12 +12,15 @@ namespace troupe {
 
 class json_writer;
 
-/// One call for each shard of the open indices that the request names, in order. Throws if
-/// one of them has a block against `access`, if that is given.
-[[nodiscard]] std::vector<shard_call> shards_named_by(const request& in, const cluster_state& state,
-                                                      std::optional<index_access> access);
+/// The open indices that the request names, in order. Throws if one of them has a block against
+/// `access`, if that is given.
+[[nodiscard]] std::vector<index_ptr> open_indices_named_by(const request& in,
+                                                           const cluster_state& state,
+                                                           std::optional<index_access> access);
 
-/// Writes the `_shards` member: how many copies there are, how many answered, and the failures.
-void write_shards_member(json_writer& out, const std::vector<shard_call>& calls);
+/// Writes the `_shards` member: how many copies there should be, how many answered, and the
+/// failures.
+void write_shards_member(json_writer& out, const std::vector<index_ptr>& indices,
+                         const std::vector<shard_call>& calls);
 
 }  // namespace troupe

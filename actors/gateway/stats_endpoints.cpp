@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "actors/gateway/cluster_rest.hpp"
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/shard_calls.hpp"
-#include "actors/shard/shard_directory.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/base/suggestion.hpp"
 #include "engine/base/units.hpp"
@@ -108,11 +109,27 @@ std::vector<std::string> sections_of(const request& in) {
   return metrics;
 }
 
+std::vector<shard_call> calls_for(const std::vector<index_ptr>& indices,
+                                  std::span<const listed_copy> copies,
+                                  const cluster_figures& measured) {
+  std::vector<shard_call> calls;
+  for (const index_ptr& index : indices) {
+    for (const listed_copy& copy : take_alike(copies, &listed_copy::index)) {
+      if (const error* failure = measured.failure_of(copy))
+        calls.push_back({index, copy.shard, copy.node->id, *failure});
+      else if (copy.serves())
+        calls.push_back({index, copy.shard, copy.node->id});
+      else if (copy.is_primary)
+        calls.push_back(call_to_nobody(index, copy.shard));
+    }
+  }
+  return calls;
+}
+
 class stats_writer {
 public:
-  stats_writer(const request& in, std::string& json)
-      : out_(json),
-        sections_(sections_of(in)),
+  explicit stats_writer(const request& in)
+      : sections_(sections_of(in)),
         level_(in.text("level", "indices")),
         for_humans_(in.boolean("human", false)) {
     if (level_ != "cluster" && level_ != "indices" && level_ != "shards")
@@ -121,54 +138,56 @@ public:
                   level_};
   }
 
-  /// `stats` holds those of each call.
-  void write(const std::vector<shard_call>& calls, std::span<const shard_stats> stats,
-             std::string_view node_id) {
-    write_shards_member(out_.begin_object(), calls);
+  /// `copies` are those of `indices`, in order. Call it once.
+  [[nodiscard]] std::string write(const std::vector<index_ptr>& indices,
+                                  std::span<const listed_copy> copies,
+                                  const cluster_figures& measured) {
+    write_shards_member(out_.begin_object(), indices, calls_for(indices, copies, measured));
     out_.key("_all").begin_object();
-    write_totals(stats);
+    write_totals(copies, measured);
     out_.end_object();
     if (level_ != "cluster") {
       out_.key("indices").begin_object();
-      for (std::size_t first = 0; first < calls.size(); first += calls[first].index->routing.shards)
-        write_index(std::span{calls}.subspan(first, calls[first].index->routing.shards),
-                    stats.subspan(first, calls[first].index->routing.shards), node_id);
+      while (!copies.empty())
+        write_index(take_alike(copies, &listed_copy::index), measured);
       out_.end_object();
     }
     out_.end_object();
+    return std::move(json_);
   }
 
 private:
-  void write_index(std::span<const shard_call> calls, std::span<const shard_stats> stats,
-                   std::string_view node_id) {
-    const index_state& index = *calls.front().index;
+  void write_index(std::span<const listed_copy> copies, const cluster_figures& measured) {
+    const index_state& index = *copies.front().index;
     out_.key(index.name).begin_object().key("uuid").string(index.uuid);
-    write_totals(stats);
+    write_totals(copies, measured);
     if (level_ == "shards") {
       out_.key("shards").begin_object();
-      for (const shard_call& call : calls) {
-        if (!call.result.ok())
-          continue;
-        out_.key(std::to_string(call.number)).begin_array().begin_object();
-        out_.key("routing").begin_object().key("state").string("STARTED");
-        out_.key("primary").boolean(true).key("node").string(node_id);
-        out_.key("relocating_node").null().end_object();
-        write_sections(stats[call.number]);
-        out_.end_object().end_array();
+      while (!copies.empty()) {
+        out_.key(std::to_string(copies.front().shard)).begin_array();
+        for (const listed_copy& copy : take_alike(copies, &listed_copy::shard)) {
+          if (const copy_figures* own = measured.of(copy))
+            write_copy(copy, *own);
+        }
+        out_.end_array();
       }
       out_.end_object();
     }
     out_.end_object();
   }
 
-  /// Every copy that is open is a primary.
-  void write_totals(std::span<const shard_stats> stats) {
-    shard_stats total;
-    for (const shard_stats& each : stats)
-      total += each;
-    for (const std::string_view copies : {"primaries", "total"}) {
-      out_.key(copies).begin_object();
-      write_sections(total);
+  void write_copy(const listed_copy& copy, const copy_figures& own) {
+    write_routing_members(out_.begin_object().key("routing").begin_object(), copy);
+    out_.end_object();
+    write_sections(own.stats);
+    out_.key("seq_no").begin_object().key("max_seq_no").integer(own.max_seq_no).end_object();
+    out_.end_object();
+  }
+
+  void write_totals(std::span<const listed_copy> copies, const cluster_figures& measured) {
+    for (const bool only_primaries : {true, false}) {
+      out_.key(only_primaries ? "primaries" : "total").begin_object();
+      write_sections(measured.sum(copies, only_primaries));
       out_.end_object();
     }
   }
@@ -203,23 +222,21 @@ private:
     }
   }
 
-  json_writer out_;
+  std::string json_;
+  json_writer out_{json_};
   std::vector<std::string> sections_;
   std::string_view level_;
   bool for_humans_;
 };
 
 void index_stats(const services& node, const request& in, const responder& out) {
-  std::string json;
-  stats_writer writer{in, json};
+  const auto writer = std::make_shared<stats_writer>(in);
   const state_ptr state = node.cluster.state();
-  std::vector<shard_call> calls = shards_named_by(in, *state, index_access::metadata_read);
-  std::vector<shard_stats> stats(calls.size());
-  for (std::size_t i = 0; i < calls.size(); ++i)
-    calls[i].result = attempt(
-        [&] { stats[i] = node.shards.at(calls[i].index->uuid, calls[i].number)->store().stats(); });
-  writer.write(calls, stats, state->globals().node_id);
-  out.send(200, std::move(json));
+  const auto indices = open_indices_named_by(in, *state, index_access::metadata_read);
+  answer_with_figures(node, state, {.copies = list_copies(*state, indices)}, out,
+                      [=](const figures_wanted& wanted, const cluster_figures& measured) {
+                        out.send(200, writer->write(indices, wanted.copies, measured));
+                      });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "actors/cluster/index_state.hpp"
@@ -10,18 +11,25 @@
 
 namespace troupe {
 
-class shard_directory;
+class cluster_service;
+class links;
 
-/// One shard's part in a request to many.
+/// One copy's part in a request to many.
 struct shard_call {
   index_ptr index;
   std::uint32_t number;
+  /// Empty if the shard has no active copy.
+  std::string node;
   outcome<done> result = done{};
 };
 
-/// Sends `command` to the actor of each shard, and gives the calls back with their results.
-void broadcast(const shard_directory& shards, std::vector<shard_call> calls,
-               const message<schema::ShardCommand>& command,
-               callback<std::vector<shard_call>> next);
+/// The failed call that stands for a shard without an active copy.
+[[nodiscard]] shard_call call_to_nobody(index_ptr index, std::uint32_t number);
+
+/// Sends `command` to each active copy of the indices, or only to their primaries, and gives the
+/// calls back in order of shards. If none has failed, no copy that serves has missed the command.
+void broadcast(const links& peers, const cluster_service& cluster,
+               const std::vector<index_ptr>& indices, schema::ShardCommand::Reader command,
+               bool only_primaries, callback<std::vector<shard_call>> next);
 
 }  // namespace troupe
