@@ -34,8 +34,9 @@ std::size_t find_column(std::span<const cat_heading> headings, std::string_view 
       return names.size();
     names.push_back(heading.name);
   }
-  throw error(errors::illegal_argument, "unknown column [{}] in [{}]; [help] lists the columns.{}",
-              name, parameter, did_you_mean(name, names));
+  const std::string suggestion = did_you_mean(name, names);
+  throw error(errors::illegal_argument, "unknown column [{}] in [{}]; [help] lists the columns{}{}",
+              name, parameter, suggestion.empty() ? "" : ":", suggestion);
 }
 
 std::vector<chosen_column> choose_columns(const request& in,

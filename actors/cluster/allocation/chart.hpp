@@ -35,6 +35,7 @@ struct node_row {
   int outgoing = 0;
   int handovers = 0;
 
+  [[nodiscard]] bool is_member() const noexcept { return !who->id.empty(); }
   [[nodiscard]] bool is_up() const noexcept { return stands != standing::down; }
   [[nodiscard]] bool is_healthy() const noexcept { return stands == standing::healthy; }
 };

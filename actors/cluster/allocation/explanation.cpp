@@ -38,8 +38,8 @@ public:
 
 private:
   [[nodiscard]] static std::string name_of(const node_row& node) {
-    return node.who->name.empty() ? "a node that has been removed"
-                                  : fmt::format("node [{}]", node.who->name);
+    return node.is_member() ? fmt::format("node [{}]", node.who->name)
+                            : "a node that has been removed";
   }
 
   [[nodiscard]] bool lacks_source() const {

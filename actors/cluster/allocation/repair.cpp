@@ -107,6 +107,10 @@ private:
   }
 
   void restore_absent(shard_row& shard, const seat& at) {
+    if (!at.node->is_member()) {
+      drop(shard, at);
+      return;
+    }
     if (at.node->is_up() && at.node->who->holds_data) {
       recover(shard, at);
       return;
