@@ -172,7 +172,7 @@ void metadata_keeper::commit(store_commit changes, commit_callback next) {
     return actor_door{self_}.post([next, why] { next(*why); });
   changes.conditions.push_back(unchanged(keys::founding));
   if (std::ranges::any_of(changes.writes, [](const auto& write) { return !write.is_leased; }))
-    changes.writes.push_back({keys::revision, keys::mark});
+    changes.writes.push_back({keys::revision, context_.random_uuid()});
   auto finish = [this, next, conditions = changes.conditions,
                  witness = changes.writes.empty() ? "" : changes.writes.back().key](
                     store_answer answer) {
@@ -230,7 +230,7 @@ void metadata_keeper::seed(const store_contents& values, commit_callback next) {
               std::move(writes),
               {{keys::founding, entry_of(values, keys::founding).value},
                {keys::cluster, entry_of(values, keys::cluster).value},
-               {keys::revision, keys::mark},
+               {keys::revision, context_.random_uuid()},
                {keys::seeding, ""}},
               std::move(next)});
   send_seeds(plan, entry_of(offered(), keys::seeding).revision);

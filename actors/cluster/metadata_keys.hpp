@@ -23,7 +23,8 @@ inline constexpr const char* founding = "founding";
 inline constexpr const char* seeding = "seeding";
 /// Written by every edit of the indices or settings, so that those edits can conflict.
 inline constexpr const char* catalog = "catalog";
-/// Written by every commit but those of leases.
+/// Written by every commit but those of leases. Its value is random, so that two stores whose
+/// histories have parted never agree on it.
 inline constexpr const char* revision = "revision";
 /// The value of a key that matters only for its revision.
 inline constexpr const char* mark = ".";

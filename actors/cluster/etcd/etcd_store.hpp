@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,9 +19,11 @@ struct etcd_options {
   std::string authority_path{};
   std::string certificate_path{};
   std::string key_path{};
+  /// How much history to keep at least. The store compacts what is twice as old.
+  std::chrono::milliseconds history = std::chrono::minutes{5};
 };
 
-/// A store in etcd, reached from a thread of its own. It connects when first used. Throws
+/// A store in etcd, reached from a thread of its own. Commits wait for `watch` to connect. Throws
 /// `errors::illegal_argument` if the options are unfit.
 [[nodiscard]] std::unique_ptr<metadata_store> make_etcd_store(const etcd_options& options);
 
