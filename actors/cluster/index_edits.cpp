@@ -83,7 +83,8 @@ void check_shard_limit(const cluster_state& state, const index_state& index) {
     return;
   const std::uint64_t added = index.open_shard_copies() - had;
   const auto limit = static_cast<std::uint64_t>(
-      state.globals().settings.integer("cluster.max_shards_per_node", 1000) * count_data_nodes(state));
+      state.globals().settings.integer("cluster.max_shards_per_node", 1000) *
+      count_data_nodes(state));
   if (state.open_shard_copies() + added > limit)
     throw error({"validation_exception", 400},
                 "Validation Failed: 1: this action would add [{}] shards, but this cluster "

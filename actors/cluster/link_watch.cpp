@@ -28,7 +28,8 @@ link_watch::finding link_watch::review(const cluster_state& state, time_point no
     if (node->id == state.own_id())
       continue;
     const node_run run{node->id, node->run};
-    const contact& other = contacts_.try_emplace(run, contact{0, now + link_patience}).first->second;
+    const contact& other =
+        contacts_.try_emplace(run, contact{0, now + link_patience}).first->second;
     if (other.link != 0)
       continue;
     if (other.lost_at <= now)

@@ -219,7 +219,8 @@ void membership::write_own_keys(const std::vector<node_run>& lost) {
   const bool is_registered = stored && stored->run == own_->run;
   if (is_registered && stored->is_live)
     settle(done{});
-  if (is_writing_ || keeper_.trouble() || (is_registered && stored->is_live && stored->lost == lost))
+  if (is_writing_ || keeper_.trouble() ||
+      (is_registered && stored->is_live && stored->lost == lost))
     return;
   store_commit changes{{keeper_.unchanged(keys::node(own_->id))}, {}};
   if (!is_registered)

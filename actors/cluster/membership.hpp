@@ -19,8 +19,8 @@ struct membership_origin {
   folder_owner owner;
 };
 
-/// Makes this node a member and keeps it one: founds the cluster if there is none, writes the node's
-/// own keys, gives the links their peers, and reports the links that are lost.
+/// Makes this node a member and keeps it one: founds the cluster if there is none, writes the
+/// node's own keys, gives the links their peers, and reports the links that are lost.
 class membership {
 public:
   /// Calls `on_settled` once: when the node has registered, has begun from its own copy because the

@@ -71,11 +71,9 @@ public:
 
   void await(await_state& request, const reply<bool>& out) {
     check_may_wait();
-    waits_.add(
-        [this, condition = std::move(request.condition)] {
-          return condition(*node_.published.load());
-        },
-        request.timeout, out);
+    waits_.add([this, condition = std::move(
+                          request.condition)] { return condition(*node_.published.load()); },
+               request.timeout, out);
   }
 
   void await_host(const wait_request& request, const reply<done>& out) {
@@ -103,9 +101,8 @@ public:
     membership_->stop();
     keeper_->bar({errors::metadata_unavailable, "the node is stopping"});
     // The lease goes first, so that other nodes take over while the shards here are flushed.
-    store().close(in_context(self_, [this, out](const outcome<done>& /*lapses anyway*/) {
-      close_host(out);
-    }));
+    store().close(in_context(
+        self_, [this, out](const outcome<done>& /*lapses anyway*/) { close_host(out); }));
   }
 
 private:

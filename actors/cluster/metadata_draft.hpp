@@ -30,9 +30,7 @@ public:
     changed_.insert(index.uuid);
     state_.remove(index.uuid);
   }
-  void set_globals(cluster_globals globals) {
-    state_.set_globals(std::move(globals));
-  }
+  void set_globals(cluster_globals globals) { state_.set_globals(std::move(globals)); }
 
 private:
   cluster_state state_;

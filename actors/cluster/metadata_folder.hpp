@@ -32,8 +32,8 @@ public:
   void write_owner(const folder_owner& owner) const;
 
   [[nodiscard]] const store_contents& contents() const noexcept { return contents_; }
-  /// Makes the changes durable, all or none. If it throws, a restart may find either, but not once a
-  /// later call has succeeded.
+  /// Makes the changes durable, all or none. If it throws, a restart may find either, but not once
+  /// a later call has succeeded.
   void write(const store_contents& changes);
 
 private:

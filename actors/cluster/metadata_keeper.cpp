@@ -17,12 +17,14 @@ constexpr std::chrono::seconds disk_retry{1};
 /// Whether an update could mean that the store has been emptied or replaced.
 bool touches_foundations(const store_update& update) {
   return update.is_whole || std::ranges::any_of(update.entries, [](const store_entry& entry) {
-           return entry.key == keys::founding || (entry.key == keys::cluster && entry.value.empty());
+           return entry.key == keys::founding ||
+                  (entry.key == keys::cluster && entry.value.empty());
          });
 }
 
 store_contents without_leases(store_contents changes) {
-  std::erase_if(changes, [](const auto& each) { return each.first.starts_with(keys::live_prefix); });
+  std::erase_if(changes,
+                [](const auto& each) { return each.first.starts_with(keys::live_prefix); });
   return changes;
 }
 
@@ -174,8 +176,8 @@ void metadata_keeper::commit(store_commit changes, commit_callback next) {
   if (std::ranges::any_of(changes.writes, [](const auto& write) { return !write.is_leased; }))
     changes.writes.push_back({keys::revision, context_.random_uuid()});
   auto finish = [this, next, conditions = changes.conditions,
-                 witness = changes.writes.empty() ? "" : changes.writes.back().key](
-                    store_answer answer) {
+                 witness =
+                     changes.writes.empty() ? "" : changes.writes.back().key](store_answer answer) {
     if (!answer.ok())
       return next(answer.failure());
     const std::optional<std::uint64_t> made = answer.value();

@@ -80,7 +80,8 @@ private:
   void announce();
 
   void send(store_commit changes, std::function<void(store_answer)> next);
-  void await_shown(const std::function<bool()>& is_shown, bool is_made, const commit_callback& next);
+  void await_shown(const std::function<bool()>& is_shown, bool is_made,
+                   const commit_callback& next);
   /// `claim` is the revision of the key `seeding`.
   void send_seeds(const std::shared_ptr<seeding>& plan, std::uint64_t claim);
 

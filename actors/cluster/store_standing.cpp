@@ -45,19 +45,21 @@ store_verdict judge_store(const store_contents& own, const store_contents& offer
   const cluster_globals mine = globals_of(own);
   const cluster_globals theirs = globals_of(offered);
   if (mine.cluster_uuid != theirs.cluster_uuid)
-    return {store_standing::foreign,
-            fmt::format("the data folder belongs to the cluster with uuid [{}], but cluster [{}] in "
-                        "etcd has uuid [{}]; check --etcd and --cluster, or use an empty data folder",
-                        mine.cluster_uuid, cluster_name, theirs.cluster_uuid)};
+    return {
+        store_standing::foreign,
+        fmt::format("the data folder belongs to the cluster with uuid [{}], but cluster [{}] in "
+                    "etcd has uuid [{}]; check --etcd and --cluster, or use an empty data folder",
+                    mine.cluster_uuid, cluster_name, theirs.cluster_uuid)};
   // Without a revision, the copy is that of the single node that founded the cluster.
   if (!own.contains(keys::revision) || (theirs.epoch == mine.epoch && continues(own, offered)) ||
       (theirs.epoch > mine.epoch && was_rebuilt_from_as_new(own, offered)))
     return {store_standing::following, {}};
-  return {store_standing::older,
-          fmt::format("the metadata of cluster [{0}] in etcd is older than this node's copy; delete "
-                      "the keys under [troupe/{0}/], then send [POST /_cluster/rebuild_metadata] to "
-                      "any node",
-                      cluster_name)};
+  return {
+      store_standing::older,
+      fmt::format("the metadata of cluster [{0}] in etcd is older than this node's copy; delete "
+                  "the keys under [troupe/{0}/], then send [POST /_cluster/rebuild_metadata] to "
+                  "any node",
+                  cluster_name)};
 }
 
 std::uint64_t revision_of(const store_contents& contents) {

@@ -41,11 +41,10 @@ void create_index(const services& node, const request& in, const responder& out)
   change->setTarget(std::string{in.text("provided_name")});
   change->setCreateIndex();
   read_active_shards(in, change);
-  acknowledge(node, std::move(change), out,
-              [](json_writer& json, changed result) {
-                describe_shards(json, result);
-                json.key("index").string(as_view(result.getIndices()[0]));
-              });
+  acknowledge(node, std::move(change), out, [](json_writer& json, changed result) {
+    describe_shards(json, result);
+    json.key("index").string(as_view(result.getIndices()[0]));
+  });
 }
 
 void get_index(const services& node, const request& in, const responder& out) {
@@ -87,14 +86,13 @@ void close_indices(const services& node, const request& in, const responder& out
   change_builder change = change_from(in);
   change->setCloseIndices();
   read_active_shards(in, change);
-  acknowledge(node, std::move(change), out,
-              [](json_writer& json, changed result) {
-                describe_shards(json, result);
-                json.key("indices").begin_object();
-                for (const auto name : result.getIndices())
-                  json.key(as_view(name)).raw(R"({"closed":true})");
-                json.end_object();
-              });
+  acknowledge(node, std::move(change), out, [](json_writer& json, changed result) {
+    describe_shards(json, result);
+    json.key("indices").begin_object();
+    for (const auto name : result.getIndices())
+      json.key(as_view(name)).raw(R"({"closed":true})");
+    json.end_object();
+  });
 }
 
 void add_block(const services& node, const request& in, const responder& out) {

@@ -62,7 +62,8 @@ settings with_readable_values(settings values) {
 /// A timeout of -1 means as long as it takes.
 std::int64_t millis_of(const request& in, std::string_view name, std::int64_t fallback) {
   const std::chrono::nanoseconds time = in.duration(name, std::chrono::milliseconds{fallback});
-  return std::chrono::ceil<std::chrono::milliseconds>(time.count() < 0 ? std::chrono::days{1} : time)
+  return std::chrono::ceil<std::chrono::milliseconds>(time.count() < 0 ? std::chrono::days{1}
+                                                                       : time)
       .count();
 }
 

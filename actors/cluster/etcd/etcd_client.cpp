@@ -235,8 +235,9 @@ void etcd_client::move_on() {
 awaitable<etcd_client::connection_ptr> etcd_client::send(etcd_request request, duration patience) {
   const auto now = steady_clock::now();
   const endpoint& where = parts_->endpoints[parts_->current];
-  std::erase_if(parts_->idle,
-                [now](const connection_ptr& each) { return now - each->idle_since > max_idle_time; });
+  std::erase_if(parts_->idle, [now](const connection_ptr& each) {
+    return now - each->idle_since > max_idle_time;
+  });
   connection_ptr chosen;
   if (parts_->idle.empty()) {
     const auto loop = co_await asio::this_coro::executor;

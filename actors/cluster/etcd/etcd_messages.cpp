@@ -74,7 +74,8 @@ std::uint64_t revision_in(const json_value& answer) {
 json_document read_answer(std::string_view text) {
   auto parsed = attempt([&] { return json_document{text}; });
   if (!parsed.ok())
-    throw error(errors::metadata_unavailable, "it answered [{}]", text.substr(0, text.find('\n')).substr(0, 200));
+    throw error(errors::metadata_unavailable, "it answered [{}]",
+                text.substr(0, text.find('\n')).substr(0, 200));
   const json_value& root = parsed.value().root().as_object();
   const json_value* const complaint = root.find("error");
   if (complaint == nullptr && root.find("code") == nullptr)

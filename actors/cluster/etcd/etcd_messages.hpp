@@ -34,7 +34,8 @@ struct etcd_events {
 };
 
 /// The JSON of etcd's gateway, for the keys under one prefix. A revision of 0 means the latest. The
-/// readers throw what etcd complains of: `errors::gone_from_etcd` or `errors::metadata_unavailable`.
+/// readers throw what etcd complains of: `errors::gone_from_etcd` or
+/// `errors::metadata_unavailable`.
 class etcd_messages {
 public:
   explicit etcd_messages(std::string_view cluster_name);

@@ -144,12 +144,12 @@ private:
     const bool was_watching = head_.revision != 0;
     const store_entry there = co_await read_head(was_watching ? cursor_ : 0);
     store_update first;
-    first.is_whole = !was_watching || there.revision != head_.revision || there.value != head_.value;
+    first.is_whole =
+        !was_watching || there.revision != head_.revision || there.value != head_.value;
     std::uint64_t revision = cursor_;
     if (first.is_whole)
       revision = co_await read_all(first.entries);
-    const auto stream =
-        co_await client_.open_stream(messages_.watch(revision + 1), probe_patience);
+    const auto stream = co_await client_.open_stream(messages_.watch(revision + 1), probe_patience);
     const std::string confirmation = co_await etcd_client::next_line(stream);
     std::ignore = messages_.read_events(confirmation);
 
