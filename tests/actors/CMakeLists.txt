@@ -3,5 +3,6 @@ troupe_tests(runtime_tests runtime troupe_actors_runtime)
 troupe_tests(cluster_tests cluster troupe_actors_cluster)
 
 troupe_tests(search_actor_tests search troupe_test_harness)
+troupe_tests(search_cluster_tests search/cluster troupe_test_cluster)
 
 troupe_tests(gateway_tests gateway troupe_actors_cli)
