@@ -29,6 +29,6 @@ add_subdirectory(engine)
 add_subdirectory(actors)
 add_subdirectory(bench)
 
-troupe_tests(system_tests system troupe_engine_base)
+troupe_tests(system_tests system troupe_actors_cluster)
 target_compile_definitions(system_tests PRIVATE TROUPE_PROGRAM="$<TARGET_FILE:troupe>")
 add_dependencies(system_tests troupe)

@@ -2,6 +2,8 @@ troupe_tests(runtime_tests runtime troupe_actors_runtime)
 
 troupe_tests(cluster_tests cluster troupe_actors_cluster)
 
+troupe_tests(metadata_tests metadata troupe_test_cluster)
+
 troupe_tests(search_actor_tests search troupe_test_harness)
 troupe_tests(search_cluster_tests search/cluster troupe_test_cluster)
 

@@ -9,7 +9,7 @@
 
 namespace troupe {
 
-void real_etcd::start(const std::string& scheme, const arguments& options) {
+void real_etcd::launch(const std::string& scheme, const arguments& options) {
   const std::string client_url = fmt::format("{}://{}", scheme, client_port_.address());
   const std::string peer_url = "http://" + peer_port_.address();
   arguments command{"etcd",
@@ -22,7 +22,12 @@ void real_etcd::start(const std::string& scheme, const arguments& options) {
                     "--heartbeat-interval=20",
                     "--election-timeout=200"};
   command.insert(command.end(), options.begin(), options.end());
-  if (!process_.emplace(command).await_output("client requests on " + client_port_.address()))
+  process_.emplace(command);
+}
+
+void real_etcd::start(const std::string& scheme, const arguments& options) {
+  launch(scheme, options);
+  if (!process_->await_output("client requests on " + client_port_.address()))
     throw std::runtime_error{"etcd, of the package etcd-server, did not start:\n" +
                              process_->output()};
 }

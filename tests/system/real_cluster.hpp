@@ -15,11 +15,14 @@ class real_etcd {
 public:
   /// `scheme` is that of its clients' URL.
   void start(const std::string& scheme = "http", const arguments& options = {});
+  /// The same, without waiting until it serves.
+  void launch(const std::string& scheme, const arguments& options);
   void kill() { process_.reset(); }
   /// Starts it again with nothing in it.
   void lose_everything();
 
   [[nodiscard]] const reserved_port& port() const noexcept { return client_port_; }
+  [[nodiscard]] const reserved_port& peer_port() const noexcept { return peer_port_; }
 
 private:
   temporary_directory folder_;

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <boost/test/unit_test.hpp>
-#include <map>
+#include <set>
 
 #include "actors/cluster/blocks.hpp"
 #include "actors/cluster/cluster_service.hpp"
-#include "actors/cluster/metadata_store.hpp"
 #include "actors/cluster/resolve.hpp"
 #include "actors/protocol/metadata.hpp"
 #include "actors/runtime/actor.hpp"
+#include "actors/runtime/links.hpp"
 #include "engine/mapping/mapping.hpp"
 #include "tests/actors/stepped_system.hpp"
 
@@ -58,82 +58,6 @@ BOOST_AUTO_TEST_CASE(a_routed_search_reaches_every_shard_that_a_routed_document_
 
 BOOST_AUTO_TEST_SUITE_END()
 
-BOOST_AUTO_TEST_SUITE(local_store)
-
-using contents = std::map<std::string, std::string>;
-
-struct opened_store {
-  explicit opened_store(disk& storage) : store(make_local_store(storage, "/metadata")) {
-    store->watch([this](std::span<const store_entry> entries) {
-      for (const store_entry& entry : entries) {
-        revisions[entry.key] = entry.revision;
-        values[entry.key] = entry.value;
-      }
-      std::erase_if(values, [](const auto& entry) { return entry.second.empty(); });
-    });
-  }
-
-  void write(const contents& update) {
-    std::vector<store_entry> entries;
-    for (const auto& [key, value] : update)
-      entries.push_back({key, value, revisions[key]});
-    BOOST_REQUIRE(store->compare_and_swap(entries));
-  }
-
-  std::unique_ptr<metadata_store> store;
-  contents values;
-  std::map<std::string, std::uint64_t> revisions;
-};
-
-BOOST_AUTO_TEST_CASE(a_commit_on_a_stale_revision_writes_nothing) {
-  fake_disk storage;
-  opened_store opened{storage};
-  opened.write({{"a", "1"}});
-  const std::vector<store_entry> stale{{"b", "2", 0}, {"a", "2", 0}};
-  BOOST_TEST(!opened.store->compare_and_swap(stale));
-  BOOST_TEST((opened_store{storage}.values == contents{{"a", "1"}}));
-}
-
-BOOST_AUTO_TEST_CASE(a_power_cut_at_any_call_keeps_each_acknowledged_commit_and_splits_none) {
-  const std::vector<contents> updates{
-      {{"a", "1"}}, {{"a", "2"}, {"b", "2"}, {"c", "2"}}, {{"b", ""}}, {{"a", ""}, {"c", "3"}}};
-  const std::vector<contents> states{
-      {}, {{"a", "1"}}, updates[1], {{"a", "2"}, {"c", "2"}}, {{"c", "3"}}};
-  std::size_t acknowledged = 0;
-  for (std::uint64_t cut = 0; acknowledged < updates.size(); ++cut) {
-    for (std::uint64_t seed = 0; seed < 5; ++seed) {
-      fake_disk storage;
-      storage.cut_power_after(cut);
-      acknowledged = 0;
-      std::ignore = attempt([&] {
-        opened_store opened{storage};
-        for (; acknowledged < updates.size(); ++acknowledged)
-          opened.write(updates[acknowledged]);
-      });
-      seed == 0 ? storage.restart() : storage.restart(seed);
-      const contents found = opened_store{storage}.values;
-      BOOST_REQUIRE_MESSAGE(found == states[acknowledged] ||
-                                found == states[std::min(acknowledged + 1, updates.size())],
-                            "cut after " << cut << ", seed " << seed);
-    }
-  }
-}
-
-BOOST_AUTO_TEST_CASE(a_commit_that_failed_does_not_come_back_after_a_later_one) {
-  for (std::uint64_t failing_call = 0;; ++failing_call) {
-    fake_disk storage;
-    opened_store opened{storage};
-    storage.fail_after(failing_call);
-    if (attempt([&] { opened.write({{"a", "1"}, {"b", "1"}}); }).ok())
-      break;
-    opened.write({{"c", "1"}});
-    storage.restart();
-    BOOST_REQUIRE((opened_store{storage}.values == contents{{"c", "1"}}));
-  }
-}
-
-BOOST_AUTO_TEST_SUITE_END()
-
 void as_creation(change request) {
   request.setCreateIndex();
 }
@@ -143,20 +67,49 @@ struct cluster_fixture : stepped_system {
   cluster_fixture() { start().value(); }
   ~cluster_fixture() { stop(); }
 
-  outcome<done> start() {
-    cluster.emplace(context);
+  outcome<done> start() { return begin_start().result(); }
+
+  awaited<done> begin_start() {
+    cluster.emplace(context, "troupe", member{}, nullptr, peers.emplace(context, nullptr));
     const auto host =
         system.spawn([this](shard_host_actor::pointer self) -> shard_host_actor::behavior_type {
-          return {on_request<apply_index_changes, index_changes_applied>(
-                      self, [this](const auto& asked, const auto& out) { on_apply(asked, out); }),
+          return {on_request<apply_state, done>(self,
+                                                [this](const apply_state& asked, const auto& out) {
+                                                  ++states_applied;
+                                                  if (opens_shards)
+                                                    open_shards(*asked.state);
+                                                  on_apply(out);
+                                                }),
                   on_request<close_all_shards, done>(
                       self, [](const auto& /*asked*/, const auto& out) { out.deliver({}); })};
         });
-    return complete<done>([&](auto next) { cluster->start({host}, next); });
+    awaited<done> started;
+    cluster->start({host}, started.next());
+    settle();
+    return started;
   }
 
   void stop() {
     complete<done>([&](auto next) { cluster->stop(next); });
+    peers->stop();
+    settle();
+  }
+
+  /// Reports each primary that has been granted a new tenure.
+  void open_shards(const cluster_state& state) {
+    for (const index_ptr& each : state.indices()) {
+      const tenure now = state.tenure_of(*each, state.own_id());
+      for (std::uint32_t number = 0; number < each->routing.shards; ++number) {
+        const shard_placement& placement = state.placement(each->uuid, number);
+        if (placement.granted != now ||
+            !opened.emplace(each->uuid, number, now.run, now.opening).second)
+          continue;
+        cluster->report({failure.empty() ? copy_report::kind::started : copy_report::kind::failed,
+                         each->uuid, number, placement.primary_term, placement.primary,
+                         placement.copy_on(placement.primary)->assignment, now, failure},
+                        [](const outcome<done>& /*result*/) {});
+      }
+    }
   }
 
   awaited<changed> begin(const std::string& target, const std::string& body,
@@ -215,9 +168,15 @@ struct cluster_fixture : stepped_system {
     return result == "ok" ? fmt::format("{}", fmt::join(found, " ")) : result;
   }
 
-  using apply_reply = reply<index_changes_applied>;
-  std::function<void(const apply_index_changes&, const apply_reply&)> on_apply =
-      [](const auto& /*asked*/, const apply_reply& out) { out.deliver({}); };
+  std::function<void(const reply<done>&)> on_apply = [](const reply<done>& out) {
+    out.deliver({});
+  };
+  bool opens_shards = true;
+  /// Why shards cannot be opened, if they cannot.
+  std::string failure;
+  std::set<std::tuple<std::string, std::uint32_t, std::uint64_t, std::uint64_t>> opened;
+  std::size_t states_applied = 0;
+  std::optional<links> peers;
   std::optional<cluster_service> cluster;
 };
 
@@ -243,6 +202,8 @@ BOOST_AUTO_TEST_CASE(all_but_transient_settings_survives_a_power_cut) {
   BOOST_TEST((index("a")->settings == was.settings));
   BOOST_TEST((index("a")->aliases == was.aliases));
   BOOST_TEST(index("a")->mapping->json() == was.mapping->json());
+  BOOST_TEST(cluster->state()->own_id() == before->own_id());
+  BOOST_TEST(cluster->state()->origin().self.run != before->origin().self.run);
   BOOST_TEST(cluster->state()->globals().cluster_uuid == before->globals().cluster_uuid);
   BOOST_TEST((cluster->state()->globals().settings == before->globals().persistent));
 }
@@ -255,28 +216,92 @@ BOOST_AUTO_TEST_CASE(a_node_whose_metadata_is_lost_refuses_to_start_over_its_sha
   BOOST_TEST(start().failure().is(errors::corrupt_index));
 }
 
-BOOST_AUTO_TEST_CASE(an_index_shows_only_while_its_shards_are_open_and_answers_wait_for_the_host) {
-  std::optional<apply_reply> held;
-  on_apply = [&](const auto& /*asked*/, const apply_reply& out) { held = out; };
-  const auto release = [&] {
-    std::exchange(held, std::nullopt).value().deliver({});
-    settle();
-  };
-  const auto creation = begin("a", "", as_creation);
-  const auto deletion = begin("a", "", [](change request) { request.setDeleteIndices(); });
-  BOOST_TEST((!creation.ready() && !index("a")));
-  release();
-  BOOST_TEST((creation.result().ok() && !deletion.ready() && !index("a")));
-  release();
-  BOOST_TEST(deletion.result().ok());
+BOOST_AUTO_TEST_CASE(a_slow_host_holds_up_answers_but_neither_states_nor_reports) {
+  std::vector<reply<done>> held;
+  on_apply = [&](const reply<done>& out) { held.push_back(out); };
+  const auto first = begin("a", "", as_creation);
+  const auto second = begin("b", "", as_creation);
+  const state_ptr state = cluster->state();
+  BOOST_TEST(state->is_active(*index("b"), state->placement(index("b")->uuid, 0).copies.at(0)));
+  held.back().deliver({});
+  settle();
+  BOOST_TEST((!first.ready() && !second.ready()));
+  for (const reply<done>& each : held)
+    each.deliver({});
+  settle();
+  BOOST_TEST((first.result().value()->getIsApplied() && second.result().value()->getIsApplied()));
+
+  const auto unheeded = begin("a", "", [](change request) { request.setDeleteIndices(); });
+  advance(31s);
+  BOOST_TEST((!unheeded.result().value()->getIsApplied() && !index("a")));
 }
 
 BOOST_AUTO_TEST_CASE(an_index_whose_shard_cannot_open_exists_and_the_answer_says_so) {
-  on_apply = [](const apply_index_changes& asked, const apply_reply& out) {
-    out.deliver({{{asked.changes.at(0).after->uuid, 0, {errors::io, "no space"}}}});
-  };
+  failure = "no space";
   BOOST_TEST(!begin("a", "", as_creation).result().value()->getShardsStarted());
   BOOST_TEST(index("a"));
+}
+
+BOOST_AUTO_TEST_CASE(a_creation_waits_for_the_copies_it_asks_for_until_its_timeout) {
+  const auto asking_for = [](std::uint32_t count) {
+    return [count](change request) {
+      request.setCreateIndex();
+      request.setWaitMillis(5000);
+      request.getActiveShards().setCount(count);
+    };
+  };
+  BOOST_TEST(!begin("has-no-room", "", asking_for(2)).result().value()->getShardsStarted());
+  opens_shards = false;
+  BOOST_TEST(begin("none", "", asking_for(0)).result().value()->getShardsStarted());
+  const auto late = begin("late", "", asking_for(1));
+  advance(4s);
+  const auto in_time = begin("in-time", "", asking_for(1));
+  BOOST_TEST((!late.ready() && !in_time.ready()));
+  advance(2s);
+  open_shards(*cluster->state());
+  settle();
+  BOOST_TEST(!late.result().value()->getShardsStarted());
+  BOOST_TEST(in_time.result().value()->getShardsStarted());
+}
+
+BOOST_AUTO_TEST_CASE(a_start_ends_once_the_primaries_are_open_and_takes_few_states_and_no_writes) {
+  create("a", R"({"settings":{"number_of_shards":1000,"number_of_replicas":0}})");
+  stop();
+  const auto files = storage.list("/data/metadata");
+  opens_shards = false;
+  states_applied = 0;
+  const auto started = begin_start();
+  BOOST_TEST(!started.ready());
+  opens_shards = true;
+  open_shards(*cluster->state());
+  settle();
+  BOOST_TEST(started.result().ok());
+  BOOST_TEST(cluster->state()->placement(index("a")->uuid, 999).primary_term == 1);
+  BOOST_TEST(states_applied < 30U);
+  BOOST_TEST(storage.list("/data/metadata") == files);
+
+  stop();
+  failure = "damaged";
+  BOOST_TEST(start().ok());
+}
+
+BOOST_AUTO_TEST_CASE(reopening_begins_a_tenure_and_deleting_is_remembered) {
+  create("a");
+  const std::string uuid = index("a")->uuid;
+  close("a");
+  BOOST_TEST(run("a", "", [](change request) { request.setOpenIndices(); }) == "ok");
+  BOOST_TEST(index("a")->times_opened == 1U);
+  BOOST_TEST(cluster->state()->placement(uuid, 0).granted.opening == 1U);
+  remove("a");
+  stop();
+  start().value();
+  BOOST_TEST(cluster->state()->globals().deleted_indices == std::vector{uuid});
+}
+
+BOOST_AUTO_TEST_CASE(a_change_that_the_disk_refuses_fails_and_the_next_succeeds) {
+  storage.fail_after(0);
+  BOOST_TEST(create("a") == "i_o_exception");
+  BOOST_TEST(create("a") == "ok");
 }
 
 BOOST_AUTO_TEST_CASE(a_change_touches_only_its_own_index_and_a_repeated_one_touches_nothing) {
