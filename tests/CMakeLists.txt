@@ -27,6 +27,7 @@ target_link_libraries(troupe_test_harness PUBLIC troupe_test_support troupe_acto
 
 add_subdirectory(engine)
 add_subdirectory(actors)
+add_subdirectory(simulation)
 add_subdirectory(bench)
 
 troupe_tests(system_tests system troupe_actors_cluster)

@@ -5,26 +5,6 @@
 #include "actors/runtime/links.hpp"
 
 namespace troupe {
-namespace {
-
-using namespace std::chrono_literals;
-
-/// Asks less and less often.
-bool poll(timeline& time, absl::FunctionRef<bool()> is_over, virtual_time patience) {
-  const virtual_time began = time.now();
-  while (!is_over()) {
-    if (time.now() - began >= patience)
-      return false;
-    time.run_for(10ms + (time.now() - began) / 4);
-  }
-  return true;
-}
-
-bool is_responsive(const simulated_node& node) {
-  return node.is_serving() && !node.is_paused();
-}
-
-}  // namespace
 
 simulated_cluster::simulated_cluster(cluster_options options)
     : simulated_cluster(std::make_shared<world>(options.seed), options) {}
@@ -62,7 +42,7 @@ state_ptr simulated_cluster::newest_state() const {
 }
 
 simulated_node& simulated_cluster::any() {
-  const auto found = std::ranges::find_if(nodes_, is_responsive);
+  const auto found = std::ranges::find_if(nodes_, &simulated_node::is_responsive);
   if (found == nodes_.end())
     throw error(errors::internal, "no node serves");
   return *found;
@@ -121,13 +101,11 @@ void simulated_cluster::heal() {
 }
 
 bool simulated_cluster::await_members(virtual_time patience) {
-  return poll(
-      time(), [this] { return has_all_members(); }, patience);
+  return time().poll_until([this] { return has_all_members(); }, patience);
 }
 
 bool simulated_cluster::await_health(std::string_view status, virtual_time patience) {
-  return poll(
-      time(), [&] { return has_health(status); }, patience);
+  return time().poll_until([&] { return has_health(status); }, patience);
 }
 
 bool simulated_cluster::has_all_members() const {
@@ -151,13 +129,13 @@ bool simulated_cluster::has_all_members() const {
 }
 
 bool simulated_cluster::has_health(std::string_view status) {
-  if (std::ranges::none_of(nodes_, is_responsive))
+  if (std::ranges::none_of(nodes_, &simulated_node::is_responsive))
     return false;
   const std::uint64_t revision = newest_state()->origin().revision;
   // By number, since events may add nodes meanwhile.
   for (std::size_t number = 0; number < size(); ++number) {  // NOLINT(modernize-loop-convert)
     simulated_node& node = nodes_[number];
-    if (!is_responsive(node))
+    if (!node.is_responsive())
       continue;
     if (node.state()->origin().revision != revision)
       return false;

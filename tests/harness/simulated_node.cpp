@@ -159,6 +159,7 @@ void simulated_node::pause() {
   if (!run_ || is_paused())
     return;
   around_.time.trace(name_, "is paused");
+  paused_at_ = around_.time.now();
   run_->self->pause();
 }
 
@@ -166,17 +167,14 @@ void simulated_node::resume() {
   if (!is_paused())
     return;
   around_.time.trace(name_, "resumes");
+  if (options_.pause_stops_clock)
+    run_->threads.lose_time(around_.time.now() - paused_at_);
   run_->self->resume();
 }
 
 void simulated_node::slow_down(job_kind kind, virtual_time delay) {
   if (run_)
     run_->threads.slow_down(kind, delay);
-}
-
-void simulated_node::lose_time(virtual_time span) {
-  if (run_)
-    run_->threads.lose_time(span);
 }
 
 bool simulated_node::is_serving() const noexcept {
@@ -222,12 +220,17 @@ rest_answer simulated_node::call(std::string method, std::string target, std::st
   return std::move(**answer);
 }
 
-const services& simulated_node::parts() const {
-  return current().product->parts();
+rest_answer simulated_node::expect(const std::string& method, const std::string& target,
+                                   std::string body) {
+  rest_answer answer = call(method, target, std::move(body));
+  if (!answer.ok())
+    throw error(errors::internal, "{} answered {} {} with {} {}", name_, method, target,
+                answer.status, answer.body);
+  return answer;
 }
 
-std::size_t simulated_node::living_actors() const {
-  return current().threads.living_actors();
+const services& simulated_node::parts() const {
+  return current().product->parts();
 }
 
 simulated_node::run& simulated_node::current() const {

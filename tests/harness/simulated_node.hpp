@@ -35,6 +35,8 @@ struct node_options {
   bool is_clustered = true;
   /// How far its wall clock is ahead.
   std::chrono::milliseconds clock_skew{};
+  /// Has its steady clock stand still while it is paused, which no real one does.
+  bool pause_stops_clock = false;
 };
 
 /// What the nodes of one cluster share.
@@ -76,13 +78,12 @@ public:
   void resume();
   /// Adds `delay` to each job of a kind, in this run.
   void slow_down(job_kind kind, virtual_time delay);
-  /// Sets the steady clock back, which no real one does.
-  void lose_time(virtual_time span);
 
   [[nodiscard]] bool is_running() const noexcept { return run_ != nullptr; }
   /// Whether it has started and is not stopping.
   [[nodiscard]] bool is_serving() const noexcept;
   [[nodiscard]] bool is_paused() const noexcept;
+  [[nodiscard]] bool is_responsive() const noexcept { return is_serving() && !is_paused(); }
   /// Why the last start or stop failed, if it did. The process then ends.
   [[nodiscard]] const std::optional<error>& failure() const noexcept { return failure_; }
 
@@ -91,12 +92,13 @@ public:
             std::function<void(const rest_answer&)> next);
   /// Runs the simulation until the answer comes. Throws if it does not within ten minutes.
   rest_answer call(std::string method, std::string target, std::string body = "");
+  /// The same, but also throws unless the answer is a success.
+  rest_answer expect(const std::string& method, const std::string& target, std::string body = "");
 
   // These throw unless it is running.
   [[nodiscard]] const services& parts() const;
   [[nodiscard]] state_ptr state() const { return parts().cluster.state(); }
   [[nodiscard]] std::string id() const { return state()->own_id(); }
-  [[nodiscard]] std::size_t living_actors() const;
 
 private:
   struct run;
@@ -111,6 +113,7 @@ private:
   node_options options_;
   fake_disk storage_;
   std::optional<error> failure_;
+  virtual_time paused_at_{};
   std::unique_ptr<run> run_;
 };
 

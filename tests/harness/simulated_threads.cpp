@@ -1,6 +1,5 @@
 #include "tests/harness/simulated_threads.hpp"
 
-#include <algorithm>
 #include <caf/actor_clock.hpp>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
@@ -115,11 +114,6 @@ public:
   void start() override {}
   void stop() override { end_actors(); }
 
-  [[nodiscard]] std::size_t living_actors() const {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        living_, [](const auto& known) { return known.second.lock() != nullptr; }));
-  }
-
   void end_actors() {
     for (const auto& known : std::exchange(living_, {}))
       if (caf::strong_actor_ptr actor = known.second.lock())
@@ -187,10 +181,6 @@ void simulated_threads::slow_down(job_kind kind, virtual_time delay) {
 
 void simulated_threads::lose_time(virtual_time span) {
   loops().clock().lose_time(span);
-}
-
-std::size_t simulated_threads::living_actors() const {
-  return loops().living_actors();
 }
 
 void simulated_threads::end_actors() {

@@ -31,8 +31,6 @@ public:
   /// Sets the steady clock back, which no real one does.
   void lose_time(virtual_time span);
 
-  /// Those that have run and not yet ended.
-  [[nodiscard]] std::size_t living_actors() const;
   /// Once the process has ended, frees its actors without letting them handle anything more.
   void end_actors();
 

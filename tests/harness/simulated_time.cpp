@@ -58,6 +58,16 @@ bool timeline::run_until(absl::FunctionRef<bool()> is_over, virtual_time patienc
   return true;
 }
 
+bool timeline::poll_until(absl::FunctionRef<bool()> is_over, virtual_time patience) {
+  const virtual_time began = now_;
+  while (!is_over()) {
+    if (now_ - began >= patience)
+      return false;
+    run_for(10ms + (now_ - began) / 4);
+  }
+  return true;
+}
+
 void timeline::trace(std::string_view who, std::string_view what) const {
   if (traces(trace_level::events))
     fmt::print(stderr, "{:11.6f} {:<7} {}\n", std::chrono::duration<double>{now_}.count(), who,

@@ -82,6 +82,8 @@ public:
   void run_for(virtual_time span);
   /// Asks `is_over` after each event. False if `patience` ran out first.
   bool run_until(absl::FunctionRef<bool()> is_over, virtual_time patience);
+  /// The same for a question that is costly, or runs events itself: asks less and less often.
+  bool poll_until(absl::FunctionRef<bool()> is_over, virtual_time patience);
 
   /// Sums up when each event so far ran. Equal runs have equal ones.
   [[nodiscard]] std::uint64_t fingerprint() const noexcept { return fingerprint_; }

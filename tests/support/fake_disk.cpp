@@ -224,6 +224,12 @@ void fake_disk::fail_after(std::uint64_t count) {
   fail_at_ = calls_ + count;
 }
 
+void fake_disk::cancel_faults() {
+  const std::lock_guard lock{mutex_};
+  cut_at_.reset();
+  fail_at_.reset();
+}
+
 void fake_disk::ignore_syncs(path_filter which) {
   const std::lock_guard lock{mutex_};
   ignored_syncs_ = std::move(which);
@@ -269,8 +275,7 @@ void fake_disk::begin_call(const std::string& path) {
 
 void fake_disk::power_on() {
   ++boots_;
-  cut_at_.reset();
-  fail_at_.reset();
+  cancel_faults();
 }
 
 std::shared_ptr<fake_disk::node> fake_disk::find(std::string_view path) const {

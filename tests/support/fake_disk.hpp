@@ -39,6 +39,8 @@ public:
   void cut_power_after(std::uint64_t count);
   /// Lets `count` more calls through, and fails only the next. A failed append writes a part.
   void fail_after(std::uint64_t count);
+  /// Undoes those two.
+  void cancel_faults();
   /// Makes syncs of the files and directories that `which` accepts do nothing. It may call back.
   void ignore_syncs(path_filter which);
 

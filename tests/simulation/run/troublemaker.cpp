@@ -1,0 +1,258 @@
+#include "tests/simulation/run/troublemaker.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace troupe {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t most_nodes = 5;
+
+std::string excluding(std::string_view name_as_json) {
+  return fmt::format(R"({{"persistent":{{"cluster.routing.allocation.exclude._name":{}}}}})",
+                     name_as_json);
+}
+
+}  // namespace
+
+void troublemaker::strike_one_at_a_time(std::size_t count) {
+  for (; count > 0; --count) {
+    if (luck_.one_in(2))
+      operate(true);
+    time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 30ms : 300ms));
+    strike(static_cast<fault>(luck_.below(static_cast<std::size_t>(fault::etcd_out_of_reach))));
+    wait_a_while();
+    // A node that was told to stop may still be at it.
+    time_.run_until(
+        [this] {
+          return std::ranges::all_of(cluster_, [](const simulated_node& node) {
+            return node.is_serving() || !node.is_running();
+          });
+        },
+        2min);
+    heal();
+    // Late news of the fault may yet evict a copy, until every link has been heard from.
+    time_.run_for(500ms);
+    if (!cluster_.await_members() || !cluster_.await_health("green"))
+      throw error{errors::internal, "the cluster did not get over a fault"};
+    end_spells();
+  }
+}
+
+void troublemaker::strike_at_will(std::size_t count) {
+  for (; count > 0; --count) {
+    if (luck_.one_in(2))
+      operate(false);
+    // Crashes and pauses find the most.
+    const fault limit = luck_.one_in(3) ? fault::isolation : fault::count;
+    strike(static_cast<fault>(luck_.below(static_cast<std::size_t>(limit))));
+    if (luck_.one_in(3))
+      time_.run_for(luck_.between(0ms, 150ms));
+    else
+      wait_a_while();
+    if (luck_.one_in(2)) {
+      heal();
+      end_spells();
+    } else {
+      simulated_node& lucky = some_node();
+      lucky.resume();
+      lucky.start();
+    }
+    time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 100ms : 1s));
+  }
+}
+
+void troublemaker::make_peace() {
+  const auto is_at_peace = [this] {
+    heal();
+    return orders_in_hand_ == 0 && std::ranges::all_of(cluster_, &simulated_node::is_responsive);
+  };
+  if (!time_.poll_until(is_at_peace, 5min))
+    throw error{errors::internal, "a node did not start, or an operator got no answer"};
+  end_spells();
+  if (has_caused(fault::lossy_etcd) || has_caused(fault::slow_etcd))
+    time_.run_for(5s);  // For the commits that are still on their way.
+  if (has_drained_)
+    insist("PUT", "/_cluster/settings", excluding("null"));
+  if (has_closed_)
+    insist("POST", fmt::format("/{}/_open", index_), "");
+}
+
+bool troublemaker::has_caused(fault kind) const {
+  return std::ranges::find(spells_, kind, &spell::kind) != spells_.end();
+}
+
+bool troublemaker::excuses(const failed_request& failure) const {
+  return std::ranges::any_of(spells_, [&](const spell& each) {
+    return each.began <= failure.ended && failure.began <= each.ended &&
+           (std::ranges::count(each.victims, failure.node) > 0 ||
+            (failure.needs_etcd && each.kind == fault::absent_etcd));
+  });
+}
+
+bool troublemaker::may_have_misled(virtual_time from, virtual_time to) const {
+  return std::ranges::any_of(spells_, [&](const spell& each) {
+    return each.kind >= fault::pause && each.began <= to && from - 2s <= each.ended;
+  });
+}
+
+simulated_node& troublemaker::some_node() {
+  return cluster_[luck_.below(cluster_.size())];
+}
+
+void troublemaker::strike(fault kind) {
+  const std::size_t number = luck_.below(cluster_.size());
+  simulated_node& victim = cluster_[number];
+  simulated_node& other =
+      cluster_[(number + 1 + luck_.below(cluster_.size() - 1)) % cluster_.size()];
+  // So that the victim holds leases, and then has requests at every stage.
+  users_.burst(4, 20ms, &victim);
+  time_.run_for(20ms);
+  users_.burst(10, 4ms, &victim);
+  time_.run_for(luck_.between(1ms, 4ms));
+
+  spells_.push_back({kind, {&victim}, time_.now()});
+  switch (kind) {
+    case fault::kill:
+      return victim.kill();
+    case fault::power_cut:
+      return victim.cut_power();
+    case fault::stop:
+      return victim.stop();
+    case fault::pause:
+      return victim.pause();
+    case fault::slow_disk:
+      spells_.back().victims.clear();
+      return victim.slow_down(job_kind::sync, luck_.between(10ms, 400ms));
+    case fault::absent_etcd:
+      spells_.back().victims.clear();
+      return cluster_.etcd().stop();
+    case fault::etcd_out_of_reach:
+      return cluster_.etcd().cut(victim.name());
+    case fault::slow_etcd:
+      return cluster_.etcd().delay(victim.name(), luck_.between(10ms, 1500ms));
+    case fault::lossy_etcd:
+      return cluster_.etcd().lose_answers(2 + luck_.below(4));
+    case fault::blackout:
+      std::ranges::for_each(cluster_, &simulated_node::cut_power);
+      return;
+    case fault::power_cut_in_a_job:
+      return victim.cut_power_after(luck_.below(30));
+    case fault::disk_error:
+      return victim.storage().fail_after(luck_.below(30));
+    default:
+      return strike_network(kind, victim, other);
+  }
+}
+
+void troublemaker::strike_network(fault kind, simulated_node& victim, simulated_node& other) {
+  simulated_network& network = cluster_.network();
+  const bool is_outward = luck_.one_in(2);
+  if (kind == fault::broken_link || kind == fault::reset) {
+    spells_.back().victims.push_back(&other);
+    if (kind == fault::reset)
+      return network.reset(victim.name(), other.name());
+    network.cut(victim.name(), other.name());
+    if (is_outward)
+      network.cut(other.name(), victim.name());
+    return;
+  }
+  if (kind == fault::isolation) {
+    cluster_.isolate(victim);
+    if (is_outward)
+      cluster_.etcd().cut(victim.name());
+    return;
+  }
+  const virtual_time delay = luck_.between(5ms, 400ms);
+  for (const simulated_node& far : cluster_) {
+    const std::string& from = is_outward ? victim.name() : far.name();
+    const std::string& to = is_outward ? far.name() : victim.name();
+    if (&far == &victim || (kind == fault::split && &far == &other))
+      continue;
+    if (kind == fault::slow_links) {
+      network.delay(from, to, delay);
+    } else if (kind == fault::one_way_isolation) {
+      network.cut(from, to);
+    } else {
+      for (const std::string& near : {victim.name(), other.name()}) {
+        network.cut(near, far.name());
+        network.cut(far.name(), near);
+      }
+    }
+  }
+}
+
+void troublemaker::operate(bool keeps_serving) {
+  const auto order = [this](std::string method, std::string target, std::string body = "") {
+    ++orders_in_hand_;
+    some_node().send(std::move(method), std::move(target), std::move(body),
+                     [this](const rest_answer& /*answer*/) { --orders_in_hand_; });
+  };
+  const std::string index = "/" + index_;
+  switch (luck_.below(keeps_serving ? 7 : 8)) {
+    case 0:
+    case 1:
+      return order("POST", index + "/_flush");
+    case 2:
+      return order("POST", index + "/_forcemerge?max_num_segments=1");
+    case 3:
+    case 4:
+      return order("PUT", index + "/_settings",
+                   fmt::format(R"({{"number_of_replicas":{}}})",
+                               keeps_serving ? 1 + luck_.below(2) : luck_.below(3)));
+    case 5:
+      // With three nodes that hold data, a drain may leave a second replica no place.
+      if (keeps_serving && cluster_.size() == 3)
+        return;
+      has_drained_ = true;
+      return order("PUT", "/_cluster/settings", excluding('"' + some_node().name() + '"'));
+    case 6:
+      if (cluster_.size() < most_nodes)
+        cluster_.add_node(cluster_[0].options());
+      return;
+    default:
+      has_closed_ = true;
+      order("POST", index + "/_close");
+      time_.run_for(luck_.between(0ms, 300ms));
+      return order("POST", index + "/_open");
+  }
+}
+
+void troublemaker::wait_a_while() {
+  // Less than a link's patience, about as long, and longer than a lease in etcd.
+  constexpr std::array<virtual_time, 5> longest{100ms, 1s, 2500ms, 3500ms, 8s};
+  const virtual_time most = luck_.pick(longest);
+  time_.run_for(luck_.between(most / 2, most));
+}
+
+void troublemaker::heal() {
+  for (simulated_node& node : cluster_) {
+    if (node.is_paused())
+      users_.burst(6, 2ms, &node);
+    node.slow_down(job_kind::sync, {});
+    node.storage().cancel_faults();
+  }
+  time_.run_for(1ms);
+  cluster_.heal();
+}
+
+void troublemaker::end_spells() {
+  for (spell& each : spells_)
+    each.ended = std::min(each.ended, time_.now());
+}
+
+void troublemaker::insist(const std::string& method, const std::string& target,
+                          const std::string& body) {
+  rest_answer answer;
+  const auto is_obeyed = [&] {
+    answer = cluster_.any().call(method, target, body);
+    return answer.ok();
+  };
+  if (!time_.poll_until(is_obeyed, 1min))
+    throw error(errors::internal, "{} {} still fails: {}", method, target, answer.body);
+}
+
+}  // namespace troupe
