@@ -7,6 +7,8 @@
 #include <deque>
 
 #include "actors/runtime/transport.hpp"
+#include "actors/runtime/wire.hpp"
+#include "schema/link.capnp.h"
 
 namespace troupe {
 namespace {
@@ -17,6 +19,18 @@ constexpr error_kind unreachable{"connect_transport_exception", 503};
 constexpr virtual_time dial_patience = 2s;
 
 }  // namespace
+
+std::string_view outgoing_frame::type() const {
+  const auto& frame = content.get_as<wire<schema::LinkFrame>>(0);
+  if (!frame->isPiece())
+    return frame->isHello() ? "hello" : "heartbeat";
+  const auto piece = frame->getPiece();
+  if (!piece.getIsLast())
+    return "piece";
+  if (piece.getKind() == schema::LinkFrame::Kind::FAILURE)
+    return "failure";
+  return piece.getType().size() != 0 ? as_view(piece.getType()) : "nothing";
+}
 
 /// One end of a connection, and the packets that are on their way to it.
 class simulated_network::endpoint final : public connection,
@@ -62,7 +76,9 @@ public:
           fmt::format("{} cannot be sent: {}", caf::to_string(frame), system_.render(failure)));
       return;
     }
-    network_.traffic_.add(bytes.size());
+    if (time().traces(trace_level::traffic) && outgoing.type() != "heartbeat")
+      time().trace(owner_->name(), fmt::format("sends {} to {}", outgoing.type(), peer_host_));
+    network_.count(outgoing.type(), bytes.size());
     peer_->expect(std::move(bytes));
   }
 
@@ -289,6 +305,13 @@ void simulated_network::heal(virtual_time lateness) {
     end->retransmit(lateness);
   for (auto& way : routes_)
     way.second = {};
+}
+
+void simulated_network::count(std::string_view type, std::size_t bytes) {
+  auto found = traffic_.find(type);
+  if (found == traffic_.end())
+    found = traffic_.emplace(type, traffic_count{}).first;
+  found->second.add(bytes);
 }
 
 simulated_network::route& simulated_network::route_of(const std::string& from,

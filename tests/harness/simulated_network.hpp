@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tests/harness/simulated_time.hpp"
@@ -26,8 +27,15 @@ struct traffic_count {
   }
 };
 
+/// By `outgoing_frame::type`.
+using traffic_by_type = std::map<std::string, traffic_count, std::less<>>;
+
 /// A frame that is about to be sent.
 struct outgoing_frame {
+  /// The registered name of the message that it carries, or of which it is the last piece.
+  /// Otherwise `heartbeat`, `hello`, `piece`, `failure` or, for an empty answer, `nothing`.
+  [[nodiscard]] std::string_view type() const;
+
   const std::string& from;
   const std::string& to;
   caf::message& content;
@@ -63,7 +71,7 @@ public:
   void intercept(std::function<void(outgoing_frame&)> watcher) { watcher_ = std::move(watcher); }
 
   /// All that has been sent.
-  [[nodiscard]] const traffic_count& traffic() const noexcept { return traffic_; }
+  [[nodiscard]] const traffic_by_type& traffic() const noexcept { return traffic_; }
 
 private:
   class endpoint;
@@ -75,6 +83,7 @@ private:
     virtual_time delay{};
   };
 
+  void count(std::string_view type, std::size_t bytes);
   [[nodiscard]] route& route_of(const std::string& from, const std::string& to);
   [[nodiscard]] virtual_time latency(const route& way);
   [[nodiscard]] std::vector<std::shared_ptr<endpoint>> endpoints();
@@ -85,7 +94,7 @@ private:
   std::map<std::string, port_transport*> ports_;
   std::vector<std::weak_ptr<endpoint>> endpoints_;
   std::function<void(outgoing_frame&)> watcher_;
-  traffic_count traffic_;
+  traffic_by_type traffic_;
 };
 
 }  // namespace troupe

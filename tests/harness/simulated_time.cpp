@@ -1,5 +1,6 @@
 #include "tests/harness/simulated_time.hpp"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -99,14 +100,21 @@ bool timeline::step(virtual_time limit) {
   return true;
 }
 
+void timeline::turn_to(const process* next) {
+  running_ = next;
+  if (observer_)
+    observer_(next);
+}
+
 timeline::ticket process::after(lane way, virtual_time delay, job work) {
   return is_alive_ ? time_.add(delay, {this, way, std::move(work)}) : timeline::ticket{};
 }
 
 void process::run(absl::FunctionRef<void()> work) const {
-  const process* const before = std::exchange(time_.running_, this);
+  const process* const before = time_.running_;
+  time_.turn_to(this);
+  const absl::Cleanup turn_back = [&] { time_.turn_to(before); };
   work();
-  time_.running_ = before;
 }
 
 void process::pause() {

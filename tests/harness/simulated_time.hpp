@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <random>
@@ -88,6 +89,9 @@ public:
   /// Sums up when each event so far ran. Equal runs have equal ones.
   [[nodiscard]] std::uint64_t fingerprint() const noexcept { return fingerprint_; }
 
+  /// Tells `observer` whenever the thread turns to another process, or with null to none.
+  void observe(std::function<void(const process*)> observer) { observer_ = std::move(observer); }
+
   [[nodiscard]] bool traces(trace_level level) const noexcept { return level <= trace_level_; }
   void trace(std::string_view who, std::string_view what) const;
   /// What living processes have logged.
@@ -108,6 +112,7 @@ private:
 
   ticket add(virtual_time delay, event due);
   bool step(virtual_time limit);
+  void turn_to(const process* next);
 
   dice luck_;
   trace_level trace_level_;
@@ -115,6 +120,7 @@ private:
   std::uint64_t added_ = 0;
   std::uint64_t fingerprint_ = 0;
   const process* running_ = nullptr;
+  std::function<void(const process*)> observer_;
   std::vector<log_line> log_;
   std::vector<std::string> problems_;
   std::map<ticket, event> events_;

@@ -25,14 +25,8 @@ void troublemaker::strike_one_at_a_time(std::size_t count) {
     time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 30ms : 300ms));
     strike(static_cast<fault>(luck_.below(static_cast<std::size_t>(fault::etcd_out_of_reach))));
     wait_a_while();
-    // A node that was told to stop may still be at it.
-    time_.run_until(
-        [this] {
-          return std::ranges::all_of(cluster_, [](const simulated_node& node) {
-            return node.is_serving() || !node.is_running();
-          });
-        },
-        2min);
+    if (const spell& last = spells_.back(); last.kind == fault::stop)
+      time_.run_until([&] { return !last.victims.front()->is_running(); }, 2min);
     heal();
     // Late news of the fault may yet evict a copy, until every link has been heard from.
     time_.run_for(500ms);
