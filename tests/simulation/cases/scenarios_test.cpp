@@ -142,7 +142,6 @@ BOOST_DATA_TEST_CASE(a_returning_primary_rolls_back_without_copying_files, xrang
   const std::string uuid = deposed.state()->find("things")->uuid;
   BOOST_REQUIRE(deposed.parts().shards.at(uuid, 0)->store().max_seq_no() == 100);
   deposed.kill();
-  at.cluster.network().reset(deposed.name(), at.replica().name());
   stage::write(other, 100, 110);
 
   const auto contents = at.settle();
