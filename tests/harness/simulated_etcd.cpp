@@ -267,8 +267,9 @@ void simulated_etcd::check_limits(const store_commit& changes) {
   for (const store_commit::write& change : changes.writes)
     if (!keys.insert(change.key).second)
       time_.complain(fmt::format("etcd refuses a commit that writes [{}] twice", change.key));
-  if (std::max(changes.conditions.size(), changes.writes.size()) > max_operations ||
-      bytes_of(changes.writes) > max_bytes)
+  // More writes than that go in nested transactions, which leave room for fewer conditions.
+  const std::size_t max_conditions = max_operations / (keys.size() > max_operations ? 2 : 1);
+  if (changes.conditions.size() > max_conditions || bytes_of(changes.writes) > max_bytes)
     time_.complain(fmt::format("etcd refuses a commit of {} conditions, {} writes and {} bytes",
                                changes.conditions.size(), changes.writes.size(),
                                bytes_of(changes.writes)));

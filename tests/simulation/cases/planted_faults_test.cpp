@@ -86,7 +86,7 @@ BOOST_AUTO_TEST_CASE(a_disk_that_does_not_sync_the_log_is_caught) {
 BOOST_AUTO_TEST_CASE(acknowledging_before_a_replica_has_the_write_is_caught) {
   BOOST_TEST(is_caught({"lost write"}, [](simulated_cluster& cluster) {
     cluster.network().intercept([](outgoing_frame& frame) {
-      if (frame.type() == "ReplicateRequest")
+      if (frame.type() == "replicate_request")
         acknowledge_at_once(frame);
     });
   }));
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(a_lease_that_outlasts_a_pause_is_caught) {
 BOOST_AUTO_TEST_CASE(a_retry_with_a_new_request_id_is_caught) {
   BOOST_TEST(is_caught({"extra write"}, [](simulated_cluster& cluster) {
     cluster.network().intercept([&cluster](outgoing_frame& frame) {
-      if (frame.type() == "WriteRequest")
+      if (frame.type() == "write_request")
         tamper<schema::WriteRequest>(frame, [&](schema::WriteRequest::Builder request) {
           request.setRequestId(cluster.time().luck().bits());
         });
@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(a_retry_with_a_new_request_id_is_caught) {
 BOOST_AUTO_TEST_CASE(a_refresh_that_passes_over_the_replicas_is_caught) {
   BOOST_TEST(is_caught({"stale search"}, [](simulated_cluster& cluster) {
     cluster.network().intercept([](outgoing_frame& frame) {
-      if (frame.type() == "ShardCommand" && content_of<schema::ShardCommand>(frame)->isExpose())
+      if (frame.type() == "shard_command" && content_of<schema::ShardCommand>(frame)->isExpose())
         tamper<schema::ShardCommand>(
             frame, [](schema::ShardCommand::Builder command) { command.setExpose(-1); });
     });
