@@ -25,14 +25,14 @@ write_place read_place(const json::value& holder) {
   return {holder.at("_primary_term").as_int64(), holder.at("_seq_no").as_int64()};
 }
 
-const json::value* member(const json::value& holder, json::string_view key) {
+const json::value* child(const json::value& holder, json::string_view key) {
   return holder.is_object() ? holder.as_object().if_contains(key) : nullptr;
 }
 
 /// Whether a correct store may refuse a write so, whatever its health.
 bool is_natural_refusal(const json::value& result) {
-  const json::value* const failure = member(result, "error");
-  const json::value* const type = failure != nullptr ? member(*failure, "type") : nullptr;
+  const json::value* const failure = child(result, "error");
+  const json::value* const type = failure != nullptr ? child(*failure, "type") : nullptr;
   return type != nullptr &&
          (*type == "version_conflict_engine_exception" || *type == "document_missing_exception");
 }
@@ -198,7 +198,7 @@ void clients::settle(const simulated_node& node, const write_order& planned, std
                      const json::value& result, bool is_refreshed) {
   write_record& write = told_.writes[planned.token];
   write.ended = time_.now();
-  const json::value* const outcome = member(result, "result");
+  const json::value* const outcome = child(result, "result");
   if (outcome == nullptr) {
     write.fate = status >= 400 && status < 500 ? write_fate::refused : write_fate::in_doubt;
     if (!is_natural_refusal(result))
@@ -227,7 +227,7 @@ void clients::settle(const simulated_node& node, const write_order& planned, std
 void clients::get(simulated_node& node, const std::string& id) {
   send(node, "GET", "_doc/" + id, "", [this, &node, id](const rest_answer& answer) {
     const json::value whole = answer.at("");
-    if (const json::value* const found = member(whole, "found"))
+    if (const json::value* const found = child(whole, "found"))
       note_read(read_kind::get, id, answer.took, *found == true ? &whole : nullptr);
     else
       note_failure(node, answer.took, false, fmt::format("get: {} {}", answer.status, answer.body));
@@ -241,7 +241,7 @@ void clients::get_several(simulated_node& node) {
          const json::value whole = answer.at("");
          for (std::size_t i = 0; i < ids.size(); ++i) {
            const json::value& item = answer.ok() ? whole.at("docs").at(i) : whole;
-           if (const json::value* const found = member(item, "found"))
+           if (const json::value* const found = child(item, "found"))
              note_read(read_kind::get, ids[i], answer.took, *found == true ? &item : nullptr);
            else
              note_failure(node, answer.took, false, "mget: " + json::serialize(item));
