@@ -37,7 +37,7 @@ socket_connection::socket_connection(caf::actor_system& system, tcp::socket sock
 template <class Step>
 auto socket_connection::then(Step step) {
   return [self = shared_from_this(), step = std::move(step)](const error_code& failure,
-                                                             auto... result) mutable {
+                                                             auto... result) mutable -> void {
     if (self->is_closed_)
       return;
     if (failure)
