@@ -8,3 +8,7 @@ troupe_tests(search_actor_tests search troupe_test_harness)
 troupe_tests(search_cluster_tests search/cluster troupe_test_cluster)
 
 troupe_tests(gateway_tests gateway troupe_actors_cli)
+
+troupe_tests(allocation_tests allocation troupe_actors_cluster)
+
+troupe_tests(admin_tests admin troupe_test_cluster)
