@@ -68,7 +68,10 @@ function(troupe_layer folder)
     DEPENDS ${files}
     COMMENT "Checking what ${path} includes"
     VERBATIM)
-  add_library(${target} STATIC ${files} ${stamp})
+  # As one of the library's sources, the stamp would make its compiling wait for earlier layers.
+  add_custom_target(${target}_layering DEPENDS ${stamp})
+  add_library(${target} STATIC ${files})
+  add_dependencies(${target} ${target}_layering)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PUBLIC ${previous} ${ARGN})
 endfunction()
