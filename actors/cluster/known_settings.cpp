@@ -42,7 +42,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.translog.durability", choice, "request async"},
     {"index.translog.sync_interval", duration, "5s"},
     {"index.translog.flush_threshold_size", bytes, "512mb"},
-    {"index.merge.policy.segments_per_tier", real, "10.0", dynamic, 2},
+    {"index.merge.policy.segments_per_tier", real, "6.0", dynamic, 2},
     {"index.merge.policy.max_merged_segment", bytes, "5gb"},
     {"index.merge.policy.floor_segment", bytes, "256kb"},
     {"index.merge.policy.deletes_pct_allowed", real, "20.0", dynamic, 5, 50},

@@ -1,5 +1,7 @@
 #include "engine/search/term_lookup.hpp"
 
+#include <absl/container/inlined_vector.h>
+
 namespace troupe {
 
 field_lookup::field_lookup(const view& documents, const field_mapping& field) : field_(field) {
@@ -19,10 +21,14 @@ const field_lookup::term_entry& field_lookup::find(std::string_view term) {
   if (!added)
     return entry;
   entry.lists.resize(readers_.size());
-  for (std::size_t segment = 0; segment < readers_.size(); ++segment) {
-    if (readers_[segment] == nullptr || readers_[segment]->docs_with_terms() == 0)
-      continue;
-    if (term_cursor terms = readers_[segment]->terms(); terms.find(term)) {
+  absl::InlinedVector<std::pair<std::size_t, term_cursor>, 8> cursors;
+  cursors.reserve(readers_.size());
+  for (std::size_t segment = 0; segment < readers_.size(); ++segment)
+    if (readers_[segment] != nullptr && readers_[segment]->docs_with_terms() > 0)
+      cursors.emplace_back(segment, readers_[segment]->terms()).second.approach(term);
+  for (auto& [segment, terms] : cursors) {
+    if (terms.scan_to(term) && terms.term() == term) {
+      readers_[segment]->prefetch(terms.list());
       entry.lists[segment] = terms.list();
       entry.doc_frequency += terms.list().doc_count;
     }

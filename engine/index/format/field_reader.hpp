@@ -56,6 +56,11 @@ public:
   [[nodiscard]] std::optional<postings> present() const;
 
   [[nodiscard]] term_cursor terms() const { return {section_, terms_}; }
+  /// Begins to fetch the two ends of a list, which are read first.
+  void prefetch(const postings_place& place) const noexcept {
+    section_.prefetch(place.offset);
+    section_.prefetch(place.offset + place.size);
+  }
   [[nodiscard]] postings list(const postings_place& place) const {
     return {section_, place, layout_.postings, segment_docs_};
   }

@@ -7,6 +7,7 @@ namespace troupe {
 namespace {
 
 constexpr std::uint32_t terms_per_block = 16;
+constexpr std::uint64_t usual_block_lines = 3;
 
 /// How many of `keys`, which ascend, are at most `key`. Fetches both halves ahead of each step.
 std::size_t count_up_to(std::span<const std::uint64_t> keys, std::uint64_t key) noexcept {
@@ -82,6 +83,11 @@ bool term_cursor::seek_ordinal(std::uint32_t ordinal) {
 }
 
 bool term_cursor::seek(std::string_view target) {
+  approach(target);
+  return scan_to(target);
+}
+
+void term_cursor::approach(std::string_view target) {
   const std::uint64_t key = prefix_key(target);
   std::size_t high = count_up_to(keys_, key);
   if (high > 0 && keys_[high - 1] == key) {  // Only whole terms can tell these blocks apart.
@@ -94,7 +100,13 @@ bool term_cursor::seek(std::string_view target) {
         high = middle;
     }
   }
-  next_ordinal_ = static_cast<std::uint32_t>(high == 0 ? 0 : high - 1) * terms_per_block;
+  const std::size_t block = high == 0 ? 0 : high - 1;
+  next_ordinal_ = static_cast<std::uint32_t>(block) * terms_per_block;
+  for (std::uint64_t line = 0; line < usual_block_lines; ++line)
+    section_.prefetch(place_.blocks + offsets_[block] + line * 64);
+}
+
+bool term_cursor::scan_to(std::string_view target) {
   while (next())
     if (term() >= target)
       return true;

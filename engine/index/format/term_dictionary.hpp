@@ -42,6 +42,10 @@ public:
   /// Moves to the first term that is not below `target`.
   bool seek(std::string_view target);
 
+  /// The two halves of `seek`. The first begins to fetch what the second will read, so that
+  /// look-ups in several dictionaries can wait for memory together.
+  void approach(std::string_view target);
+  bool scan_to(std::string_view target);
   /// Whether `target` is a term. If so, the cursor is on it.
   bool find(std::string_view target) { return seek(target) && term() == target; }
 

@@ -9,6 +9,8 @@ using candidates = std::span<const merge_candidate>;
 
 /// A tier reaches down to this share of its largest segment.
 constexpr double tier_depth = 0.2;
+/// A tier that has overfilled, as in a burst of writes, is merged in one pass up to this width.
+constexpr std::size_t widest_merge = 30;
 
 double live_bytes(const merge_candidate& segment) noexcept {
   return static_cast<double>(segment.bytes) * (1 - segment.deleted_share);
@@ -45,8 +47,9 @@ merge_range relieve(const merge_policy& policy, candidates segments, const tier&
     begin = full.range.begin;
 
   std::size_t end = begin;
-  for (double total = 0; end - begin < policy.segments_per_tier && (!only_small || is_small(end));
-       ++end) {
+  const std::size_t last =
+      std::min(full.range.end, begin + std::max(policy.segments_per_tier, widest_merge));
+  for (double total = 0; end < last && (!only_small || is_small(end)); ++end) {
     total += live_bytes(segments[end]);
     if (total > static_cast<double>(policy.max_bytes))
       break;

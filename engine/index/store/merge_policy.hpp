@@ -37,7 +37,9 @@ struct merge_policy {
   [[nodiscard]] std::vector<merge_range> forced(std::span<const merge_candidate> segments,
                                                 force_merge_options options) const;
 
-  std::size_t segments_per_tier = 10;
+  /// Lower than Lucene's, since merges are cheap here and each segment costs every search a
+  /// look-up.
+  std::size_t segments_per_tier = 6;
   /// Smaller segments are all of one tier.
   std::uint64_t floor_bytes = std::uint64_t{256} << 10;
   std::uint64_t max_bytes = std::uint64_t{5} << 30;

@@ -12,7 +12,7 @@ namespace {
 
 /// More than one, so that small segments do not pile up behind a long merge.
 constexpr std::size_t max_background_merges = 3;
-constexpr std::size_t tier_widening_in_burst = 3;
+constexpr std::size_t tier_widening_in_burst = 5;
 
 struct merge_size {
   std::int64_t docs = 0;
