@@ -147,8 +147,8 @@ void metadata_keeper::finish_applying(outcome<state_ptr> applied) {
   if (!applied.ok()) {
     if (!apply_failure_)
       log_warning(fmt::format("cannot take new metadata: {}", applied.failure().reason()));
-    apply_failure_.emplace(errors::metadata_unavailable, "this node cannot take new metadata: {}",
-                           applied.failure().reason());
+    apply_failure_ = error{errors::metadata_unavailable, "this node cannot take new metadata: {}",
+                           applied.failure().reason()};
     run_after(self_, disk_retry, [this] {
       pending_.merge(store_contents{*std::exchange(applying_, nullptr)});
       apply_pending();

@@ -8,6 +8,7 @@
 
 #include "actors/cluster/metadata_keeper.hpp"
 #include "actors/protocol/metadata.hpp"
+#include "actors/runtime/actor.hpp"
 
 namespace troupe {
 

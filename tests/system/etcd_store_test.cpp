@@ -101,7 +101,8 @@ BOOST_FIXTURE_TEST_CASE(commits_only_if_all_conditions_hold_and_keeps_clusters_a
   watched_store store{direct};
   watched_store neighbour{at({etcd.port().address()}, "test2")};
   const std::string bytes{"\0\xff\n", 3};
-  const std::uint64_t first = store.commit({{{"a", 0}}, {{"a", bytes}, {"b", "1"}}}).value().value();
+  const std::uint64_t first =
+      store.commit({{{"a", 0}}, {{"a", bytes}, {"b", "1"}}}).value().value();
   BOOST_TEST(!store.commit({{{"b", first}, {"a", 0}}, {{"c", "1"}}}).value());
   BOOST_TEST(!store.commit({{{"a", first + 1}}, {}}).value());
   BOOST_TEST(store.commit({{{"a", first}, {"c", 0}}, {}}).value().has_value());

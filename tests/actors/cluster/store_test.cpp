@@ -32,10 +32,8 @@ BOOST_AUTO_TEST_SUITE(the_metadata_folder)
 BOOST_AUTO_TEST_CASE(keeps_each_acknowledged_write_and_splits_none_whenever_the_power_is_cut) {
   // The large value has the write after it replace all the files.
   const std::string large(300'000, 'x');
-  const std::vector<values> updates{{{"a", "1"}},
-                                    {{"a", "2"}, {"b", large}, {"c", "2"}},
-                                    {{"b", ""}},
-                                    {{"a", ""}, {"c", "3"}}};
+  const std::vector<values> updates{
+      {{"a", "1"}}, {{"a", "2"}, {"b", large}, {"c", "2"}}, {{"b", ""}}, {{"a", ""}, {"c", "3"}}};
   const std::vector<values> states{
       {}, {{"a", "1"}}, updates[1], {{"a", "2"}, {"c", "2"}}, {{"c", "3"}}};
   std::size_t acknowledged = 0;
@@ -135,7 +133,8 @@ BOOST_AUTO_TEST_CASE(a_node_follows_only_a_store_that_continues_its_own_copy) {
   BOOST_TEST(is(empty, {}));
   BOOST_TEST(is(foreign, cluster("theirs", 0, 0, 8, 10)));
   BOOST_TEST(is(older, cluster("ours", 0, 0, 8, 9)));
-  BOOST_TEST(is(older, cluster("ours", 0, 0, 5, 20)), "restored from a backup, and then written to");
+  BOOST_TEST(is(older, cluster("ours", 0, 0, 5, 20)),
+             "restored from a backup, and then written to");
   BOOST_TEST(is(following, cluster("ours", 1, 10, 2, 2)));
   BOOST_TEST(is(older, cluster("ours", 1, 9, 2, 2)), "rebuilt from an older copy");
   BOOST_TEST((judge_store(cluster("ours", 1, 10, 2, 2), own, "troupe").standing == older));

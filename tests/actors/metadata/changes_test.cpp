@@ -125,7 +125,8 @@ BOOST_AUTO_TEST_CASE(count_the_data_nodes_for_replicas_and_for_the_limit_on_shar
   simulated_cluster cluster{{.nodes = 2}};
   cluster.add_node({.holds_data = false});
   BOOST_TEST(cluster.await_members());
-  cluster[0].call("PUT", "/_cluster/settings", R"({"persistent":{"cluster.max_shards_per_node":2}})");
+  cluster[0].call("PUT", "/_cluster/settings",
+                  R"({"persistent":{"cluster.max_shards_per_node":2}})");
   cluster[0].call("PUT", "/a", R"({"settings":{"auto_expand_replicas":"0-all"}})");
   BOOST_TEST(cluster[0].call("PUT", "/b").ok());
   BOOST_TEST(cluster[0].call("PUT", "/c").at("/error/type") == "validation_exception");

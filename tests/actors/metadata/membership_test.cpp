@@ -51,7 +51,8 @@ BOOST_AUTO_TEST_CASE(new_nodes_that_race_to_found_a_cluster_agree) {
       cluster.add_node();
     BOOST_REQUIRE_MESSAGE(cluster.await_members(), "seed " << seed);
     for (const simulated_node& node : cluster)
-      BOOST_TEST(node.state()->globals().cluster_uuid == cluster[0].state()->globals().cluster_uuid);
+      BOOST_TEST(node.state()->globals().cluster_uuid ==
+                 cluster[0].state()->globals().cluster_uuid);
   }
 }
 
