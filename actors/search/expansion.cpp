@@ -25,6 +25,8 @@ search_batch expansion_of(const search_plan& parent, std::span<const std::uint32
   search_plan shared = parent;
   shared.scope = narrowed(parent.scope, slots);
   shared.find_scope = nullptr;  // If the shards have moved, the parent begins again.
+  shared.retries = 0;
+  shared.earlier_failures.clear();
   return {
       count, request.max_concurrent_group_searches.value_or(default_concurrent_group_searches),
       [shared = std::move(shared), groups = std::move(groups), definitions](std::size_t place) {
