@@ -27,7 +27,7 @@ void test_shard::configure(std::string_view index_settings, std::string_view map
     store->configure(config);
 }
 
-void test_shard::open() {
+void test_shard::open(std::int64_t last_seq_no) {
   if (!config)
     configure("{}");
   storage.create_directory("/data");
@@ -42,9 +42,10 @@ void test_shard::open() {
                                    completion done) { update_mapping(update, std::move(done)); },
           .on_change = [] {},
           .on_failure = [this](const error& cause) { failures.push_back(cause); },
-          .on_merge_failure = [this](const error& cause) { merge_failures.push_back(cause); }},
+          .on_merge_failure = [this](const error& cause) { merge_failures.push_back(cause); },
+          .on_logged = on_logged},
       "/data/shard", config);
-  await([this](completion done) { store->open(std::move(done)); });
+  await([&](completion done) { store->open_up_to(last_seq_no, std::move(done)); });
 }
 
 void test_shard::close() {
@@ -64,6 +65,9 @@ void test_shard::submit(const std::vector<test_write>& writes, shard_store::writ
                         schema::RefreshPolicy refresh) const {
   message_builder<schema::WriteRequest> request;
   request->setRefresh(refresh);
+  request->setRequestId(header.request_id);
+  request->setStamp(header.stamp);
+  request->setIsRetry(header.is_retry);
   auto operations = request->initOperations(static_cast<unsigned>(writes.size()));
   for (unsigned i = 0; i < writes.size(); ++i) {
     auto out = operations[i];

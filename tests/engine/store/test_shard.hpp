@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -41,7 +42,7 @@ struct test_shard {
   /// Takes index settings and mappings as JSON.
   void configure(std::string_view index_settings, std::string_view mappings = {});
   /// Runs the jobs that opening needs, and throws why it failed.
-  void open();
+  void open(std::int64_t last_seq_no = std::numeric_limits<std::int64_t>::max());
   void close();
   /// Cuts the power, and lets the store run down. The test restarts the disk.
   void crash();
@@ -61,6 +62,14 @@ struct test_shard {
   [[nodiscard]] document_map visible() const;
   [[nodiscard]] std::int64_t stat(shard_stat which) const { return store->stats()[which]; }
 
+  /// What requests say of themselves.
+  struct {
+    std::uint64_t request_id = 0;
+    std::int64_t stamp = 0;
+    bool is_retry = false;
+  } header;
+  /// Set it before opening to make the shard replicated.
+  std::function<void(log_entry)> on_logged;
   fake_disk storage;
   std::shared_ptr<buffer_budget> budget = std::make_shared<buffer_budget>();
   std::chrono::nanoseconds now{std::chrono::hours{1}};
