@@ -8,6 +8,7 @@
 #include "actors/jobs/write_forwarder.hpp"
 #include "actors/protocol/bulk.hpp"
 #include "actors/runtime/actor.hpp"
+#include "actors/runtime/links.hpp"
 
 namespace troupe {
 namespace {
