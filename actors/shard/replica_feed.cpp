@@ -60,10 +60,19 @@ void replica_feed::pump() {
   log_->pump();
   if (!goal_ && log_->is_closing_in())
     goal_ = tail_.position.max_seq_no;
-  if (goal_ && synced_seq_no_ >= *goal_ && !std::exchange(is_reported_, true))
-    context_.after(
-        is_in_sync_ ? 0ns : std::max(not_in_sync_before_, context_.now()) - context_.now(),
-        while_alive(log_.get(), [this] { report_started(); }));
+  if (is_reporting_start_ || !goal_ || synced_seq_no_ < *goal_)
+    return;
+  const shard_copy& copy = *context_.placement().copy_on(to_.node);
+  if (copy.state == copy_state::in_sync && copy.started == tenure_ && copy.failure.empty())
+    return;
+  is_reporting_start_ = true;
+  if (!is_in_sync_ && context_.now() < not_in_sync_before_)
+    return report_again_after(not_in_sync_before_ - context_.now());
+  is_in_sync_ = true;
+  context_.report(copy_report::kind::started, copy, tenure_, {},
+                  while_alive(this, [this](const outcome<done>& /*the state shows*/) {
+                    report_again_after(longest_pause);
+                  }));
 }
 
 void replica_feed::check_patience() {
@@ -91,7 +100,6 @@ void replica_feed::take_position(schema::FollowResponse::Reader answer) {
   has_new_files_ = false;
   pause_ = {};
   tenure_ = {answer.getRun(), answer.getOpening()};
-  is_reported_ = false;
   synced_seq_no_ = answer.getMaxSeqNo();
   const auto on_progress = [this](std::int64_t seq_no, std::uint64_t round) {
     synced_seq_no_ = std::max(synced_seq_no_, seq_no);
@@ -118,17 +126,11 @@ void replica_feed::send_files() {
   files_->start(tail_.shard);
 }
 
-void replica_feed::report_started() {
-  const shard_copy& copy = *context_.placement().copy_on(to_.node);
-  if (copy.state == copy_state::in_sync && copy.started == tenure_ && copy.failure.empty())
-    return;
-  is_in_sync_ = true;
-  context_.report(copy_report::kind::started, copy, tenure_, {},
-                  while_alive(log_.get(), [this](const outcome<done>& reported) {
-                    if (!reported.ok())
-                      context_.after(pause_after_failure,
-                                     while_alive(log_.get(), [this] { report_started(); }));
-                  }));
+void replica_feed::report_again_after(std::chrono::nanoseconds delay) {
+  context_.after(delay, while_alive(this, [this] {
+                   is_reporting_start_ = false;
+                   pump();
+                 }));
 }
 
 void replica_feed::report_failed(const std::string& why) {

@@ -45,7 +45,7 @@ public:
 private:
   void take_position(schema::FollowResponse::Reader answer);
   void send_files();
-  void report_started();
+  void report_again_after(std::chrono::nanoseconds delay);
   void report_failed(const std::string& why);
   void break_off(const error& cause);
 
@@ -71,8 +71,7 @@ private:
   std::uint64_t confirmed_round_ = 0;
   /// Set once writes wait for it: the last write that was acknowledged without it, at most.
   std::optional<std::int64_t> goal_;
-  /// While it is being reported started, and once it has been, in `tenure_`.
-  bool is_reported_ = false;
+  bool is_reporting_start_ = false;
   bool is_reporting_failure_ = false;
 };
 
