@@ -1,6 +1,7 @@
 #include "engine/phases/untrusted.hpp"
 
 #include <caf/actor_system.hpp>
+#include <caf/event_based_actor.hpp>
 
 #include "actors/runtime/actor.hpp"
 #include "actors/search/remote/locating.hpp"
