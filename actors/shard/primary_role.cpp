@@ -54,6 +54,8 @@ void primary_role::follow_state() {
     return;
   }
   match_feeds();
+  for (const auto& feed : feeds_)
+    feed->follow_state();
   advance();
 }
 

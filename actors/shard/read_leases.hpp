@@ -31,8 +31,8 @@ public:
   /// True if this node's copy, as found in the directory before the call, has every write that was
   /// acknowledged before the call. It never waits.
   [[nodiscard]] bool covers(std::string_view index_uuid, std::uint32_t number) const;
-  /// Succeeds at such a moment, after renewing leases. Fails with `errors::shard_unavailable` within
-  /// a second or two otherwise.
+  /// Succeeds at such a moment, after renewing leases. Fails with `errors::shard_unavailable`
+  /// within a second or two otherwise.
   void confirm(std::string_view index_uuid, std::uint32_t number, callback<done> next) const;
 
   /// When all that was granted so far, to one node or to any, has ended.

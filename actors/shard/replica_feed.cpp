@@ -54,6 +54,13 @@ void replica_feed::follow() {
                     }));
 }
 
+void replica_feed::follow_state() {
+  // A stream with nothing to send would never learn that its replica has restarted.
+  const tenure current = context_.state->tenure_of(*context_.index, to_.node);
+  if (std::exchange(stated_tenure_, current) != current && log_ && current != tenure_)
+    break_off({errors::link_lost, "the replica has restarted"});
+}
+
 void replica_feed::pump() {
   if (!log_)
     return;

@@ -25,6 +25,8 @@ public:
                listener events);
 
   void follow();
+  /// Call when the context has a new state.
+  void follow_state();
   /// Sends what is new, and reports the replica started once it has caught up.
   void pump();
   /// For when writes have waited long: reports the replica failed if it is what holds them up.
@@ -66,7 +68,9 @@ private:
   /// Since when the replica could be reached but has not been streamed to.
   copy_context::time_point stuck_since_;
 
+  /// The replica's, as it has told it and as the metadata last did.
   tenure tenure_;
+  tenure stated_tenure_;
   std::int64_t synced_seq_no_ = -1;
   std::uint64_t confirmed_round_ = 0;
   /// Set once writes wait for it: the last write that was acknowledged without it, at most.

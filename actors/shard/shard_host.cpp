@@ -51,6 +51,10 @@ bool is_settled(const shard_placement& placement) {
   });
 }
 
+std::uint64_t run_of(const member_ptr& node) {
+  return node->run;
+}
+
 class shard_host {
 public:
   shard_host(shard_host_actor::pointer self, shard_surroundings node)
@@ -58,6 +62,9 @@ public:
 
   void apply(const apply_state& request, const reply<done>& out) {
     const bool is_first = !state_;
+    if (!is_first &&
+        !std::ranges::equal(state_->members(), request.state->members(), {}, run_of, run_of))
+      forget_what_was_told();
     state_ = request.state;
     const countdown all = when_all_done([out] { out.deliver({}); });
     if (is_first)
@@ -126,6 +133,15 @@ private:
 
   [[nodiscard]] bool was_deleted(const std::string& uuid) const {
     return std::ranges::count(state_->globals().deleted_indices, uuid) > 0;
+  }
+
+  /// Has every shard told of the next state, though its own part of that may not have changed.
+  void forget_what_was_told() {
+    for (auto& [uuid, hosted] : indices_) {
+      hosted.index = nullptr;
+      for (auto& [number, shard] : hosted.shards)
+        shard.index = nullptr;
+    }
   }
 
   void review_all(const countdown& all) {
