@@ -80,7 +80,8 @@ private:
   bool give(index_row* index, const node_row& from, const node_row& to) {
     std::span<shard_row* const> shards = shards_on_[from.position];
     if (index != nullptr)
-      shards = std::ranges::equal_range(shards, index, {}, &shard_row::index);
+      shards = {std::ranges::lower_bound(shards, index, {}, &shard_row::index),
+                std::ranges::upper_bound(shards, index, {}, &shard_row::index)};
     const auto chosen = std::ranges::find_if(
         shards, [&](const shard_row* shard) { return may_move(*shard, from, to); });
     if (chosen == shards.end())
