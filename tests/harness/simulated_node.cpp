@@ -112,6 +112,8 @@ void simulated_node::start() {
                                       next.from_remotes.get()});
     next.product->start([this, &next](const outcome<done>& result) {
       next.has_started = result.ok();
+      if (result.ok() && next.self->is_alive())
+        around_.time.trace(name_, fmt::format("serves as [{}]", id()));
       if (!result.ok() && next.self->is_alive())
         end_run_soon(result);
     });
@@ -247,10 +249,9 @@ void simulated_node::end_run(bool has_power) {
   self->end();
   self->run([&] {
     around_.network.close_all_of(*self, has_power);
-    // What the outlets hold may still call the node when it is dropped, and the reverse.
-    run_->threads.end_actors();
+    run_->threads.wind_up();
     run_->product.reset();
-    run_->threads.end_actors();
+    run_->threads.wind_up();
     run_.reset();
   });
   storage_.restart_process();

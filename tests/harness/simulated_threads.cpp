@@ -162,14 +162,15 @@ simulated_threads::simulated_threads(process& owner) : owner_(owner) {
 
 simulated_threads::~simulated_threads() {
   owner_.end();
-  end_actors();
+  wind_up();
 }
 
 void simulated_threads::submit(job_kind kind, job work) {
   const virtual_time delay = job_delays_.at(static_cast<std::size_t>(kind));
+  jobs_.emplace(++submitted_, std::move(work));
   owner_.after(lane::jobs, duration_of(kind, owner_.time().luck()) + delay,
-               [this, work = std::move(work)]() mutable {
-                 work();
+               [this, number = submitted_] {
+                 jobs_.extract(number).mapped()();
                  if (after_job_)
                    after_job_();
                });
@@ -183,8 +184,9 @@ void simulated_threads::lose_time(virtual_time span) {
   loops().clock().lose_time(span);
 }
 
-void simulated_threads::end_actors() {
-  loops().end_actors();
+void simulated_threads::wind_up() {
+  for (loops().end_actors(); !jobs_.empty(); loops().end_actors())
+    jobs_.extract(jobs_.begin()).mapped()();
 }
 
 simulated_threads::scheduler& simulated_threads::loops() const {

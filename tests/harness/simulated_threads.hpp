@@ -4,6 +4,7 @@
 #include <caf/fwd.hpp>
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "engine/base/executor.hpp"
@@ -31,8 +32,9 @@ public:
   /// Sets the steady clock back, which no real one does.
   void lose_time(virtual_time span);
 
-  /// Once the process has ended, frees its actors without letting them handle anything more.
-  void end_actors();
+  /// Once the process has ended and its disk is off: frees its actors without letting them handle
+  /// anything more, and lets its jobs fail, which frees what waited for them.
+  void wind_up();
 
 private:
   class scheduler;
@@ -42,6 +44,8 @@ private:
   process& owner_;
   std::array<virtual_time, 5> job_delays_{};
   std::function<void()> after_job_;
+  std::map<std::uint64_t, job> jobs_;
+  std::uint64_t submitted_ = 0;
   std::unique_ptr<caf::actor_system> system_;
 };
 

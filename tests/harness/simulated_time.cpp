@@ -1,6 +1,7 @@
 #include "tests/harness/simulated_time.hpp"
 
 #include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
@@ -72,7 +73,7 @@ bool timeline::poll_until(absl::FunctionRef<bool()> is_over, virtual_time patien
 void timeline::trace(std::string_view who, std::string_view what) const {
   if (traces(trace_level::events))
     fmt::print(stderr, "{:11.6f} {:<7} {}\n", std::chrono::duration<double>{now_}.count(), who,
-               what);
+               absl::StrReplaceAll(absl::string_view{what.data(), what.size()}, {{"\n", " "}}));
 }
 
 void timeline::complain(std::string problem) {

@@ -41,12 +41,13 @@ private:
   void add_nodes() {
     const std::size_t nodes = 3 + luck_.below(3);
     const bool has_zones = luck_.one_in(4);
-    const bool has_skew = luck_.one_in(2);
+    // A copy that has just opened refuses a retry whose sender's clock is far behind another's.
+    const virtual_time skew = is_gentle_ || luck_.one_in(2) ? 100ms : 30s;
     while (cluster_.size() < nodes) {
       node_options options;
       options.zone = has_zones ? fmt::format("zone{}", cluster_.size() % 3) : "";
       options.holds_data = cluster_.size() < 4 || luck_.one_in(2);
-      options.clock_skew = has_skew ? luck_.between(-30s, 30s) / 1ms * 1ms : 0ms;
+      options.clock_skew = luck_.between(-skew, skew) / 1ms * 1ms;
       cluster_.add_node(std::move(options));
     }
     if (!cluster_.await_members())
