@@ -19,7 +19,8 @@ constexpr error_kind resource_not_found{"resource_not_found_exception", 404};
 constexpr std::size_t max_inline_body_bytes = std::size_t{16} << 10;
 
 error explained(const error& failure, const routed_get& get) {
-  return failure.is(errors::version_conflict) ? in_shard(failure, *get.index, get.shard) : failure;
+  const bool is_about_shard = failure.is(errors::version_conflict) || failure.status() >= 500;
+  return is_about_shard ? in_shard(failure, *get.index, get.shard) : failure;
 }
 
 /// Nothing if the get must wait, or go to another node.

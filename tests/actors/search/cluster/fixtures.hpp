@@ -34,6 +34,13 @@ inline void plant(simulated_cluster& cluster, std::string_view index, int shards
       false);
 }
 
+/// Health alone may be green before anyone has noticed a restart.
+inline void heal_fully(simulated_cluster& cluster) {
+  cluster.heal();
+  BOOST_REQUIRE(cluster.await_members());
+  BOOST_REQUIRE(cluster.await_health("green"));
+}
+
 /// Three nodes with data, and one without.
 struct four_nodes {
   four_nodes() { BOOST_REQUIRE(cluster.await_members()); }

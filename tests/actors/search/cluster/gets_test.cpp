@@ -67,8 +67,7 @@ BOOST_AUTO_TEST_CASE(a_get_bears_with_the_loss_of_the_primary) {
     const rest_answer answer = front.call("GET", "/w/_doc/3?preference=_primary_first");
     BOOST_TEST(answer.at("/_source/n") == 3, answer.body);
     BOOST_TEST((answer.took < (fault == &simulated_node::kill ? 500ms : 3s)));
-    cluster.heal();
-    BOOST_REQUIRE(cluster.await_health("green"));
+    heal_fully(cluster);
   }
 }
 
@@ -80,6 +79,7 @@ BOOST_AUTO_TEST_CASE(a_copy_that_is_cut_off_gives_an_error_rather_than_an_old_do
   BOOST_REQUIRE(front.call("PUT", "/w/_doc/3", "{}").ok());
   const rest_answer answer = replica.call("GET", "/w/_doc/3");
   BOOST_TEST(answer.status == 503);
+  BOOST_TEST(answer.at("/error/shard") == "0");
   BOOST_TEST((answer.took < 8s));
 }
 

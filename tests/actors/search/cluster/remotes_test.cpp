@@ -80,8 +80,7 @@ BOOST_AUTO_TEST_CASE(the_loss_of_the_only_seed_fails_no_search) {
                     [&] { far[0].kill(); });
     BOOST_TEST(text_at(answer, "/hits") == text_at(expected, "/hits"));
     BOOST_TEST(get("/far:w/_count").at("/count") == 10);
-    far.heal();
-    BOOST_REQUIRE(far.await_health("green"));
+    heal_fully(far);
     far[1].call("POST", "/w/_refresh");
   }
 }
@@ -103,8 +102,7 @@ BOOST_AUTO_TEST_CASE(a_cluster_that_is_away_is_an_error_unless_it_may_be_skipped
   BOOST_TEST((rest.took < 50ms));
   BOOST_TEST(get("/far:w/_count").at("/_clusters/skipped") == 1);
 
-  far.heal();
-  BOOST_REQUIRE(far.await_health("green"));
+  heal_fully(far);
   near.run_for(1s);
   BOOST_TEST(get("/w,far:w/_count").at("/count") == 30);
 }
@@ -120,7 +118,7 @@ BOOST_AUTO_TEST_CASE(a_lost_shard_of_a_cluster_that_may_be_skipped_makes_its_par
   const rest_answer answer = get("/far:thin/_search");
   BOOST_TEST(answer.at("/_clusters/details/far/status") == "partial");
   BOOST_TEST(answer.at("/_shards/failed") == 1);
-  BOOST_TEST(get("/far:thin/_search?sort=none").status != 200);
+  BOOST_TEST(mentions(get("/far:thin/_search?sort=none"), "all shards failed"));
 }
 
 BOOST_AUTO_TEST_CASE(settings_are_checked_and_take_effect_at_once) {

@@ -47,8 +47,7 @@ BOOST_AUTO_TEST_CASE(with_one_replica_a_kill_at_any_moment_fails_no_search) {
         interrupted(cluster, front, target, grouped, expected.took * moment / moments,
                     [&] { cluster[moment % 3].kill(); });
     BOOST_TEST(answer.body == expected.body);
-    cluster.heal();
-    BOOST_REQUIRE(cluster.await_health("green"));
+    heal_fully(cluster);
     front.call("POST", "/w/_refresh");
   }
 }
