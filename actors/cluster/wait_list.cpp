@@ -13,7 +13,8 @@ void wait_list::add(std::function<bool()> is_met, std::chrono::nanoseconds patie
     return next(true);
   const std::uint64_t id = ++last_id_;
   waits_.emplace(id, wait{std::move(is_met), std::move(next)});
-  run_after(self_, patience, [this, id] { end(id, false); });
+  if (patience != std::chrono::nanoseconds::max())  // An endless wait needs no timer.
+    run_after(self_, patience, [this, id] { end(id, false); });
 }
 
 void wait_list::review() {

@@ -111,7 +111,7 @@ void remote_links::watch_settings() {
     return declared_in(state) != seen;
   };
   lock.unlock();
-  cluster_.await(std::move(has_changed), std::chrono::hours{24},
+  cluster_.await(std::move(has_changed), std::chrono::nanoseconds::max(),
                  [this](const outcome<bool>& changed) {
                    if (changed.ok())
                      watch_settings();
