@@ -40,10 +40,19 @@ primary_role::primary_role(copy_context& context, std::shared_ptr<local_shard> s
                       : time_point::min()) {}
 
 primary_role::~primary_role() {
+  fail_all(given_up());
+}
+
+void primary_role::fail_for(const error& cause) {
+  // Where there is no other copy to try, the cause is the answer.
+  fail_all(context_.state->origin().is_clustered ? given_up().caused_by(cause) : cause);
+}
+
+void primary_role::fail_all(const error& answer) const {
   for (const auto& [id, out] : in_store_)
-    out.fail(given_up());
+    out.fail(answer);
   for (const waiting_write& write : waiting_)
-    write.out.fail(given_up());
+    write.out.fail(answer);
 }
 
 void primary_role::follow_state() {

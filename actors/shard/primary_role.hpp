@@ -29,6 +29,8 @@ public:
   void follow_state();
   void write(const wire<schema::WriteRequest>& request, const reply<write_answer>& out);
   void on_logged(log_entry entry);
+  /// The store has failed: tells the writes in hand why. Drop the role next.
+  void fail_for(const error& cause);
   /// The store is closing: refuses new writes, and lets those in hand end.
   void wind_down() noexcept { is_closing_ = true; }
 
@@ -46,6 +48,7 @@ private:
 
   enum class handover : std::uint8_t { none, draining, reported, resting };
 
+  void fail_all(const error& answer) const;
   void report_started();
   void match_feeds();
   void take_response(const wire<schema::WriteRequest>& request,

@@ -167,6 +167,8 @@ private:
     // It may reopen without writes that its replicas have, and must not give their numbers again.
     if (context_.state->origin().is_clustered && should_lead())
       ended_term_ = context_.placement().primary_term;
+    if (primary_)
+      primary_->fail_for(cause);
     primary_.reset();
     replica_.reset();
     resting_assignment_ = context_.own_copy().assignment;
