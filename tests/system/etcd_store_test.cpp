@@ -136,8 +136,9 @@ BOOST_FIXTURE_TEST_CASE(makes_thousands_of_writes_in_one_commit_and_reads_them_i
     removals.writes.push_back({fmt::format("k{}", i), ""});
   BOOST_TEST(store.commit(removals).ok());
   const std::string large(1'500'000, 'x');
-  BOOST_TEST((store.put("large", large) && store.comes_to_see("large", large)));
-  BOOST_TEST(store.heard().contents.size() == 2U);
+  BOOST_REQUIRE(store.commit({{}, {{"large", large}}}).value().has_value());
+  BOOST_TEST(store.comes_to_see("large", large), store.heard().failure);
+  BOOST_TEST(store.heard().contents.size() == 1U);
   BOOST_TEST(store.commit({{}, {{"a", large}, {"b", large}}}).failure().status() == 400);
 }
 

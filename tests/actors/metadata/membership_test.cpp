@@ -32,6 +32,7 @@ struct with_a_document {
   }
 
   void check_all_is_well() {
+    cluster.run_for(1s);
     BOOST_REQUIRE((cluster.await_members() && cluster.await_health("green")));
     BOOST_TEST(cluster.any().call("GET", "/a/_doc/1").at("/found") == true);
     BOOST_TEST(cluster.any().call("PUT", "/a/_doc/2", R"({"new_field":1})").ok());
@@ -157,6 +158,24 @@ BOOST_AUTO_TEST_CASE(a_lost_link_is_reported_and_a_lapsed_lease_is_taken_again) 
   BOOST_TEST((seen(1)->lost.empty() && seen(2)->run != victim.run));
 }
 
+BOOST_AUTO_TEST_CASE(a_node_shows_no_metadata_that_its_disk_has_not_taken) {
+  simulated_cluster cluster;
+  cluster[1].storage().fail_after(0);
+  cluster[0].send("PUT", "/_cluster/settings", R"({"persistent":{"cluster.metadata.x":"y"}})",
+                  [](const auto& /*answer*/) {});
+  const auto shows_it = [&](std::size_t node) {
+    return cluster[node].state()->globals().settings.contains("cluster.metadata.x");
+  };
+  cluster.run_for(500ms);
+  BOOST_TEST((shows_it(0) && !shows_it(1)));
+  BOOST_TEST(cluster[1].call("PUT", "/a").status == 503);
+  BOOST_REQUIRE(cluster.time().run_until([&] { return shows_it(1); }, 2s));
+  cluster[1].cut_power();
+  cluster.etcd().stop();
+  BOOST_REQUIRE(try_start(cluster, cluster[1]) == "");
+  BOOST_TEST(shows_it(1));
+}
+
 BOOST_FIXTURE_TEST_CASE(only_a_node_that_is_down_can_be_forgotten_and_it_may_return,
                         with_a_document) {
   BOOST_TEST(cluster[0].call("DELETE", "/_nodes/n2").status == 400);
@@ -221,6 +240,53 @@ BOOST_AUTO_TEST_CASE(an_emptied_etcd_is_not_adopted_and_is_rebuilt_from_the_newe
   for (const simulated_node& node : cluster)
     BOOST_TEST(node.state()->find_alias("newest"));
   check_all_is_well();
+}
+
+BOOST_AUTO_TEST_CASE(keys_that_are_deleted_under_a_live_watch_count_as_an_emptied_etcd) {
+  store_commit removal;
+  for (const store_entry& entry : cluster.etcd().contents())
+    removal.writes.push_back({entry.key, ""});
+  const auto shell = std::make_shared<process>(cluster.time(), "etcdctl");
+  const auto client = cluster.etcd().connect(shell);
+  client->commit(removal, [](const auto& /*result*/) {});
+  cluster.run_for(10s);
+  shell->end();
+  BOOST_TEST(cluster.etcd().contents().empty());
+  BOOST_TEST(cluster[1].call("GET", "/a/_doc/1").at("/found") == true);
+  BOOST_TEST(cluster[1].call("POST", "/_cluster/rebuild_metadata").ok());
+  check_all_is_well();
+}
+
+BOOST_AUTO_TEST_CASE(a_rebuild_that_was_interrupted_is_not_adopted_and_can_be_sent_again) {
+  const std::string large = R"({"mappings":{"_meta":{"x":")" + std::string(700'000, 'x') + "\"}}}";
+  for (const char* const path : {"/b", "/c", "/d"})
+    cluster[0].call("PUT", path, large);
+  cluster.etcd().empty();
+  cluster[0].send("POST", "/_cluster/rebuild_metadata", "", [](const auto& /*answer*/) {});
+  BOOST_REQUIRE(cluster.time().run_until([&] { return count_keys(cluster, "seeding") == 1; }, 5s));
+  cluster[0].kill();
+  BOOST_REQUIRE(try_start(cluster, cluster[0]) == "");
+  cluster.run_for(1s);
+  BOOST_TEST(cluster[1].call("PUT", "/e").status == 503);
+  BOOST_TEST(cluster[1].call("POST", "/_cluster/rebuild_metadata").ok());
+  BOOST_TEST((count_keys(cluster, "index-") == 4 && count_keys(cluster, "seeding") == 0));
+  check_all_is_well();
+}
+
+BOOST_AUTO_TEST_CASE(a_member_that_knew_more_than_a_forced_rebuild_stays_out_and_keeps_its_files) {
+  cluster.etcd().cut("n0");
+  cluster.etcd().cut("n1");
+  BOOST_TEST(cluster[2].call("PUT", "/a/_alias/known-to-one").ok());
+  cluster[2].kill();
+  const auto files = cluster[2].storage().list("/data/indices");
+  cluster.etcd().empty();
+  cluster.etcd().heal();
+  BOOST_TEST(cluster[0].call("POST", "/_cluster/rebuild_metadata?force=true").ok());
+  BOOST_TEST(cluster[0].call("DELETE", "/a").ok());
+  BOOST_REQUIRE(try_start(cluster, cluster[2]) == "");
+  cluster.run_for(1min);
+  BOOST_TEST(says(cluster[2].call("PUT", "/b").body, "older than this node's copy"));
+  BOOST_TEST((!files.empty() && cluster[2].storage().list("/data/indices") == files));
 }
 
 BOOST_AUTO_TEST_CASE(a_rebuild_needs_every_member_unless_it_is_forced) {
