@@ -133,7 +133,8 @@ BOOST_AUTO_TEST_CASE(a_write_that_needs_more_copies_waits_for_them) {
 }
 
 BOOST_AUTO_TEST_CASE(a_shard_refreshes_and_flushes_on_time_and_then_sets_no_timer) {
-  call("PUT", "/t");
+  call("PUT", "/t?timeout=1s");
+  advance(3s);  // Past the deadlines of the creation.
   BOOST_TEST(!has_timers());
   const auto waiting = begin(make("PUT", "/t/_doc/1?refresh=wait_for", "{}"));
   advance(999ms);
