@@ -37,37 +37,34 @@ std::uint64_t payload_size(std::string_view file, const std::string& path) {
 }  // namespace
 
 checked_writer::checked_writer(disk& storage, const std::string& path, file_format format)
-    : file_(storage.create(path)) {
-  file_->append(file_header(format));
-}
+    : file_(storage.create(path)), buffer_(file_header(format)) {}
 
 void checked_writer::append_and_write(std::string_view bytes) {
-  const std::size_t room = buffer_limit - buffer_.size();
-  buffer_ += bytes.substr(0, room);
-  bytes.remove_prefix(room);
-  write_blocks(buffer_);
-  const std::size_t unbuffered = bytes.size() - bytes.size() % buffer_limit;
-  if (unbuffered > 0)
-    write_blocks(bytes.substr(0, unbuffered));
-  buffer_ = bytes.substr(unbuffered);
+  buffer_.reserve(buffer_limit);
+  while (bytes.size() >= buffer_limit - buffer_.size()) {
+    const std::size_t room = buffer_limit - buffer_.size();
+    buffer_ += bytes.substr(0, room);
+    bytes.remove_prefix(room);
+    add_checksums();
+    file_->append(std::string_view{buffer_}.substr(0, write_size));
+    buffer_.erase(0, write_size);
+  }
+  buffer_ += bytes;
 }
 
-void checked_writer::write_blocks(std::string_view blocks) {
-  add_checksums(blocks);
-  file_->append(blocks);
-}
-
-void checked_writer::add_checksums(std::string_view blocks) {
+void checked_writer::add_checksums() {
+  const std::string_view blocks = std::string_view{buffer_}.substr(file_header_size);
   for (std::size_t offset = 0; offset < blocks.size(); offset += checked_block_size) {
     const std::uint64_t block = checksums_.size() / checksum_size;
     append_number(checksums_, checksum(blocks.substr(offset, checked_block_size), block));
   }
-  written_ += blocks.size();
+  summed_ += blocks.size();
 }
 
 void checked_writer::finish() {
-  add_checksums(buffer_);
-  file_->append(std::exchange(buffer_, {}) + checksums_ + footer(written_));
+  add_checksums();
+  file_->append(buffer_ + checksums_ + footer(summed_));
+  buffer_.resize(file_header_size);
   file_.reset();
 }
 

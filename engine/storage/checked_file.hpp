@@ -29,21 +29,26 @@ public:
     else
       append_and_write(bytes);
   }
-  [[nodiscard]] std::uint64_t size() const noexcept { return written_ + buffer_.size(); }
+  [[nodiscard]] std::uint64_t size() const noexcept {
+    return summed_ + buffer_.size() - file_header_size;
+  }
   /// Writes the checksums and closes the file, without syncing it.
   void finish();
 
 private:
-  static constexpr std::size_t buffer_limit = 16 * checked_block_size;
+  /// Linux caches an aligned write of this size as one huge page, which makes random reads of the
+  /// mapped file faster.
+  static constexpr std::size_t write_size = std::size_t{2} << 20;
+  static constexpr std::size_t buffer_limit = file_header_size + write_size;
 
   void append_and_write(std::string_view bytes);
-  void write_blocks(std::string_view blocks);
-  void add_checksums(std::string_view blocks);
+  void add_checksums();
 
   std::unique_ptr<output_file> file_;
+  /// What is not yet written. All but its first `file_header_size` bytes have no checksum yet.
   std::string buffer_;
   std::string checksums_;
-  std::uint64_t written_ = 0;
+  std::uint64_t summed_ = 0;
 };
 
 /// A mapped file whose blocks are each verified when first read. Any thread may call.

@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_SUITE(checked_files)
 BOOST_AUTO_TEST_CASE(any_range_reads_back_however_it_was_appended) {
   std::mt19937 random{1};
   fake_disk storage;
-  for (const std::size_t size : {0, 1, 16384, 16385, 262144, 1300000}) {
+  for (const std::size_t size : {0, 1, 16384, 16385, 2097151, 2097152, 4500000}) {
     const std::string payload = random_bytes(random, size);
     checked_writer writer{storage, "/file", format};
     while (writer.size() < size)
