@@ -250,6 +250,9 @@ void simulated_node::end_run(bool has_power) {
   self->run([&] {
     around_.network.close_all_of(*self, has_power);
     run_->threads.wind_up();
+    // The requests that its links still hold must fail while the rest of it is whole.
+    run_->product->stop([](const outcome<done>& /*stopped*/) {});
+    run_->threads.wind_up();
     run_->product.reset();
     run_->threads.wind_up();
     run_.reset();
