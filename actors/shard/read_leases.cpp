@@ -43,15 +43,17 @@ struct read_leases::parts : std::enable_shared_from_this<parts> {
   struct waiter {
     std::string index_uuid;
     std::uint32_t number;
-    time_point deadline;
+    time_point asked;
     callback<done> next;
   };
 
   parts(const node_context& context, const links& peers, const cluster_service& cluster)
       : context(context), peers(peers), cluster(cluster) {}
 
-  /// Also renews the leases that it needs and that are past half their time.
-  cover check(std::string_view index_uuid, std::uint32_t number) {
+  /// Also renews the leases that it needs and that are past half their time. A lease that ends
+  /// after a get was `asked` covers it, even if a slow link delivers the grant only after that end.
+  cover check(std::string_view index_uuid, std::uint32_t number,
+              std::optional<time_point> asked = {}) {
     const state_ptr state = cluster.state();
     if (!state->origin().is_clustered)
       return cover::covered;
@@ -70,7 +72,7 @@ struct read_leases::parts : std::enable_shared_from_this<parts> {
       if (&copy == own || copy.state == copy_state::absent || copy.state == copy_state::failed)
         continue;
       lease& held = leases[copy.node];
-      if (held.held_until <= now || held.revision > state->origin().revision)
+      if (held.held_until <= asked.value_or(now) || held.revision > state->origin().revision)
         found = cover::uncertain;
       if (held.held_until <= now + held_duration / 2 && !std::exchange(held.is_renewing, true))
         to_renew.push_back(copy.node);
@@ -123,10 +125,10 @@ struct read_leases::parts : std::enable_shared_from_this<parts> {
   void review() {
     const time_point now = context.now();
     std::erase_if(waiters, [&](waiter& waiting) {
-      const cover found = check(waiting.index_uuid, waiting.number);
+      const cover found = check(waiting.index_uuid, waiting.number, waiting.asked);
       if (found == cover::covered)
         waiting.next(done{});
-      else if (found == cover::out_of_sync || now >= waiting.deadline)
+      else if (found == cover::out_of_sync || now >= waiting.asked + confirm_patience)
         waiting.next(error{errors::shard_unavailable,
                            "this copy of shard [{}] cannot be sure that it is up to date",
                            waiting.number});
@@ -198,8 +200,7 @@ bool read_leases::covers(std::string_view index_uuid, std::uint32_t number) cons
 
 void read_leases::confirm(std::string_view index_uuid, std::uint32_t number,
                           callback<done> next) const {
-  parts::waiter added{std::string{index_uuid}, number, parts_->context.now() + confirm_patience,
-                      std::move(next)};
+  parts::waiter added{std::string{index_uuid}, number, parts_->context.now(), std::move(next)};
   parts_->post([own = parts_, added = std::move(added)]() mutable { own->wait(std::move(added)); });
 }
 

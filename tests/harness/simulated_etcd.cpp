@@ -70,13 +70,13 @@ public:
 
   void close(callback<done> next) override {
     is_closed_ = true;
-    owner_->after(lane::store, latency(), [this, next = std::move(next)]() mutable {
-      on_update_ = nullptr;
-      while (!waiting_.empty())
-        finish(waiting_.begin()->first, unavailable());
+    closers_.push_back(std::move(next));
+    if (!owner_->is_alive())
+      return finish_closing();
+    owner_->after(lane::store, latency(), [this] {
       if (is_reachable())
         server_.revoke(lease_);
-      next(done{});
+      finish_closing();
     });
   }
 
@@ -139,6 +139,14 @@ private:
       waiter.mapped()(std::move(result));
   }
 
+  void finish_closing() {
+    on_update_ = nullptr;
+    while (!waiting_.empty())
+      finish(waiting_.begin()->first, unavailable());
+    for (callback<done>& next : std::exchange(closers_, {}))
+      next(done{});
+  }
+
   void tell(outcome<store_update> update, virtual_time extra = {}) {
     if (update.ok()) {
       server_.traffic_.updates.add(bytes_of(update.value().entries));
@@ -165,6 +173,7 @@ private:
   /// The changes since the watch was lost. Nothing if they cannot be told apart from the rest.
   std::optional<std::vector<store_entry>> missed_;
   std::map<std::uint64_t, callback<commit_answer>> waiting_;
+  std::vector<callback<done>> closers_;
   std::uint64_t commits_made_ = 0;
   bool is_connected_ = false;
   bool has_connected_ = false;
@@ -254,6 +263,8 @@ commit_answer simulated_etcd::apply(const store_commit& changes, std::uint64_t l
     for (const store_entry& entry : entries)
       time_.trace("etcd", fmt::format("revision {} {} {}", revision_,
                                       entry.value.empty() ? "removes" : "writes", entry.key));
+  if (observer_)
+    std::ranges::for_each(entries, std::ref(observer_));
   for (client* each : clients_)
     each->hear(entries);
   return revision_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -49,6 +50,10 @@ public:
   /// Makes every commit from now on, which no real store does.
   void ignore_conditions() { ignores_conditions_ = true; }
 
+  /// Shows `observer` each key as it is written or removed.
+  void observe(std::function<void(const store_entry&)> observer) {
+    observer_ = std::move(observer);
+  }
   /// Ordered by key.
   [[nodiscard]] std::vector<store_entry> contents() const;
   [[nodiscard]] const store_traffic& traffic() const noexcept { return traffic_; }
@@ -82,6 +87,7 @@ private:
   std::map<std::string, virtual_time> delays_;
   std::size_t loses_one_in_ = 0;
   bool ignores_conditions_ = false;
+  std::function<void(const store_entry&)> observer_;
   store_traffic traffic_;
 };
 

@@ -63,6 +63,7 @@ struct simulated_node::run {
   std::optional<node> product;
   bool has_started = false;
   bool is_stopping = false;
+  bool is_closing = false;
   std::size_t requests_in_hand = 0;
 };
 
@@ -249,12 +250,13 @@ void simulated_node::end_run(bool has_power) {
   self->end();
   self->run([&] {
     around_.network.close_all_of(*self, has_power);
-    run_->threads.wind_up();
-    // The requests that its links still hold must fail while the rest of it is whole.
-    run_->product->stop([](const outcome<done>& /*stopped*/) {});
+    // Nobody sees this stop. It is the only way to take a node apart.
+    if (!run_->is_closing)
+      run_->product->stop([](const outcome<done>& /*stopped*/) {});
+    if (run_->store)
+      run_->store->close([](const outcome<done>& /*closed*/) {});
     run_->threads.wind_up();
     run_->product.reset();
-    run_->threads.wind_up();
     run_.reset();
   });
   storage_.restart_process();
@@ -277,6 +279,7 @@ void simulated_node::stop_when_idle(virtual_time deadline) {
       stop_when_idle(deadline);
       return;
     }
+    run_->is_closing = true;
     run_->product->stop([this, self = run_->self](const outcome<done>& result) {
       if (self->is_alive())
         end_run_soon(result);

@@ -6,6 +6,7 @@
 #include <caf/execution_unit.hpp>
 #include <caf/scheduled_actor.hpp>
 #include <caf/scheduler/abstract_coordinator.hpp>
+#include <caf/send.hpp>
 #include <caf/system_messages.hpp>
 #include <map>
 #include <stdexcept>
@@ -93,37 +94,32 @@ virtual_time duration_of(job_kind kind, dice& luck) {
 class simulated_threads::scheduler final : public caf::scheduler::abstract_coordinator,
                                            private caf::execution_unit {
 public:
-  scheduler(caf::actor_system& system, process& owner)
-      : abstract_coordinator(system), execution_unit(&system), owner_(owner), clock_(owner) {}
+  scheduler(caf::actor_system& system, simulated_threads& threads)
+      : abstract_coordinator(system),
+        execution_unit(&system),
+        threads_(threads),
+        luck_(threads.owner_.time().luck()),
+        clock_(threads.owner_) {}
 
   void enqueue(caf::resumable* woken) override {
     // CAF hands over a reference.
     caf::strong_actor_ptr actor{static_cast<caf::scheduled_actor*>(woken)->ctrl(), false};
-    if (!owner_.is_alive()) {
-      dying_.push_back(std::move(actor));
-      return;
-    }
     living_.try_emplace(actor->id(), actor.get());
-    dice& luck = owner_.time().luck();
-    const virtual_time wait = luck.between(1us, luck.one_in(100) ? 1ms : 20us);
-    owner_.after(lane::actors, wait,
-                 [this, actor = std::move(actor)]() mutable { step(std::move(actor)); });
+    threads_.schedule(lane::actors, luck_.between(1us, luck_.one_in(100) ? 1ms : 20us),
+                      [this, actor = std::move(actor)]() mutable { step(std::move(actor)); });
   }
 
   virtual_clock& clock() noexcept override { return clock_; }
   void start() override {}
-  void stop() override { end_actors(); }
+  void stop() override { threads_.wind_up(*this); }
 
-  void end_actors() {
-    for (const auto& known : std::exchange(living_, {}))
-      if (caf::strong_actor_ptr actor = known.second.lock())
-        dying_.push_back(std::move(actor));
-    while (!dying_.empty()) {  // One actor's end may wake another.
-      for (const caf::strong_actor_ptr& actor : std::exchange(dying_, {})) {
-        body_of(actor).quit(caf::exit_reason::kill);
-        body_of(actor).finalize();
-      }
-    }
+  /// False if there was none.
+  bool end_actors() {
+    const auto ended = std::exchange(living_, {});
+    for (const auto& known : ended)
+      if (const caf::strong_actor_ptr actor = known.second.lock())
+        caf::anon_send_exit(actor, caf::exit_reason::kill);
+    return !ended.empty();
   }
 
 private:
@@ -134,17 +130,17 @@ private:
   void exec_later(caf::resumable* woken) override { enqueue(woken); }
 
   void step(caf::strong_actor_ptr actor) {
-    const auto result = body_of(actor).resume(this, 1 + owner_.time().luck().below(8));
+    const auto result = body_of(actor).resume(this, 1 + luck_.below(8));
     if (result == caf::resumable::done)
       living_.erase(actor->id());
     else if (result == caf::resumable::resume_later)
       enqueue(static_cast<caf::scheduled_actor*>(actor.release()->get()));
   }
 
-  process& owner_;
+  simulated_threads& threads_;
+  dice& luck_;
   virtual_clock clock_;
   std::map<caf::actor_id, caf::weak_actor_ptr> living_;
-  std::vector<caf::strong_actor_ptr> dying_;
 };
 
 simulated_threads::simulated_threads(process& owner) : owner_(owner) {
@@ -155,7 +151,7 @@ simulated_threads::simulated_threads(process& owner) : owner_(owner) {
     add_node_messages(config);
   }
   config.module_factories = {
-      [&owner](caf::actor_system& system) { return new scheduler(system, owner); }};
+      [this](caf::actor_system& system) { return new scheduler(system, *this); }};
   system_ = std::make_unique<caf::actor_system>(config);
   system_->await_actors_before_shutdown(false);
 }
@@ -167,13 +163,7 @@ simulated_threads::~simulated_threads() {
 
 void simulated_threads::submit(job_kind kind, job work) {
   const virtual_time delay = job_delays_.at(static_cast<std::size_t>(kind));
-  jobs_.emplace(++submitted_, std::move(work));
-  owner_.after(lane::jobs, duration_of(kind, owner_.time().luck()) + delay,
-               [this, number = submitted_] {
-                 jobs_.extract(number).mapped()();
-                 if (after_job_)
-                   after_job_();
-               });
+  schedule(lane::jobs, duration_of(kind, owner_.time().luck()) + delay, std::move(work));
 }
 
 void simulated_threads::slow_down(job_kind kind, virtual_time delay) {
@@ -185,8 +175,28 @@ void simulated_threads::lose_time(virtual_time span) {
 }
 
 void simulated_threads::wind_up() {
-  for (loops().end_actors(); !jobs_.empty(); loops().end_actors())
-    jobs_.extract(jobs_.begin()).mapped()();
+  wind_up(loops());
+}
+
+void simulated_threads::wind_up(scheduler& actors) {
+  constexpr std::size_t most_steps = 1'000'000;
+  std::size_t steps = 0;
+  do {
+    for (; !pending_.empty() && steps < most_steps; ++steps)
+      pending_.extract(pending_.begin()).mapped()();
+    if (steps == most_steps)
+      owner_.time().complain(owner_.name() + " keeps busy without waiting, once its disk is off");
+    steps %= most_steps;
+  } while (actors.end_actors());
+}
+
+void simulated_threads::schedule(lane way, virtual_time delay, job work) {
+  pending_.emplace(++scheduled_, std::move(work));
+  owner_.after(way, delay, [this, way, number = scheduled_] {
+    pending_.extract(number).mapped()();
+    if (way == lane::jobs && after_job_)
+      after_job_();
+  });
 }
 
 simulated_threads::scheduler& simulated_threads::loops() const {

@@ -32,20 +32,23 @@ public:
   /// Sets the steady clock back, which no real one does.
   void lose_time(virtual_time span);
 
-  /// Once the process has ended and its disk is off: frees its actors without letting them handle
-  /// anything more, and lets its jobs fail, which frees what waited for them.
+  /// Once the process has ended and is cut off from everything: runs its actors and jobs, but no
+  /// timers, until none can go on, and then kills the actors. That frees all that they hold.
   void wind_up();
 
 private:
   class scheduler;
 
   [[nodiscard]] scheduler& loops() const;
+  void schedule(lane way, virtual_time delay, job work);
+  void wind_up(scheduler& actors);
 
   process& owner_;
   std::array<virtual_time, 5> job_delays_{};
   std::function<void()> after_job_;
-  std::map<std::uint64_t, job> jobs_;
-  std::uint64_t submitted_ = 0;
+  /// Jobs and actors' steps. They are kept apart from their events, which end with the process.
+  std::map<std::uint64_t, job> pending_;
+  std::uint64_t scheduled_ = 0;
   std::unique_ptr<caf::actor_system> system_;
 };
 

@@ -19,16 +19,15 @@ namespace {
 using namespace std::chrono_literals;
 using link_frame = wire<schema::LinkFrame>;
 
-constexpr std::uint64_t most_seeds = 60;
+constexpr std::uint64_t most_seeds = 100;
 /// A value on the wire follows its size.
 constexpr std::size_t size_bytes = sizeof(std::uint64_t);
 
-/// Whether one of the first seeds has a problem that begins with one of `kinds`.
-bool is_caught(std::initializer_list<const char*> kinds,
-               const std::function<void(simulated_cluster&)>& sabotage) {
+/// Whether one of the first seeds has a problem that begins with `kind`.
+bool is_caught(std::string_view kind, const std::function<void(simulated_cluster&)>& sabotage) {
   for (std::uint64_t seed = 0; seed < most_seeds; ++seed) {
     for (const std::string& problem : run_seed(seed, sabotage).problems) {
-      if (std::ranges::any_of(kinds, [&](const char* kind) { return problem.starts_with(kind); })) {
+      if (problem.starts_with(kind)) {
         BOOST_TEST_MESSAGE("seed " << seed << ": " << problem);
         return true;
       }
@@ -75,7 +74,7 @@ void acknowledge_at_once(const outgoing_frame& request) {
 BOOST_AUTO_TEST_SUITE(planted_faults)
 
 BOOST_AUTO_TEST_CASE(a_disk_that_does_not_sync_the_log_is_caught) {
-  BOOST_TEST(is_caught({"lost write"}, [](simulated_cluster& cluster) {
+  BOOST_TEST(is_caught("lost write", [](simulated_cluster& cluster) {
     for (simulated_node& node : cluster)
       node.storage().ignore_syncs([](const std::string& path) {
         return absl::StrContains(path.substr(path.rfind('/')), "log");
@@ -84,28 +83,31 @@ BOOST_AUTO_TEST_CASE(a_disk_that_does_not_sync_the_log_is_caught) {
 }
 
 BOOST_AUTO_TEST_CASE(acknowledging_before_a_replica_has_the_write_is_caught) {
-  BOOST_TEST(is_caught({"lost write"}, [](simulated_cluster& cluster) {
-    cluster.network().intercept([](outgoing_frame& frame) {
-      if (frame.type() == "replicate_request")
-        acknowledge_at_once(frame);
+  BOOST_TEST(is_caught("lost write", [](simulated_cluster& cluster) {
+    cluster.network().intercept([&cluster](outgoing_frame& frame) {
+      // Only one way, so that the writes lag while the forged answers do not.
+      if (frame.type() != "replicate_request" || frame.from > frame.to)
+        return;
+      cluster.network().delay(frame.from, frame.to, 100ms);
+      acknowledge_at_once(frame);
     });
   }));
 }
 
 BOOST_AUTO_TEST_CASE(a_store_that_ignores_conditions_is_caught) {
-  BOOST_TEST(is_caught({"lost write", "stale get", "copies differ", "two primaries"},
+  BOOST_TEST(is_caught("broken placement",
                        [](simulated_cluster& cluster) { cluster.etcd().ignore_conditions(); }));
 }
 
 BOOST_AUTO_TEST_CASE(a_lease_that_outlasts_a_pause_is_caught) {
-  BOOST_TEST(is_caught({"stale get"}, [](simulated_cluster& cluster) {
+  BOOST_TEST(is_caught("stale get", [](simulated_cluster& cluster) {
     for (simulated_node& node : cluster)
       node.options().pause_stops_clock = true;
   }));
 }
 
 BOOST_AUTO_TEST_CASE(a_retry_with_a_new_request_id_is_caught) {
-  BOOST_TEST(is_caught({"extra write"}, [](simulated_cluster& cluster) {
+  BOOST_TEST(is_caught("extra write", [](simulated_cluster& cluster) {
     cluster.network().intercept([&cluster](outgoing_frame& frame) {
       if (frame.type() == "write_request")
         tamper<schema::WriteRequest>(frame, [&](schema::WriteRequest::Builder request) {
@@ -116,7 +118,7 @@ BOOST_AUTO_TEST_CASE(a_retry_with_a_new_request_id_is_caught) {
 }
 
 BOOST_AUTO_TEST_CASE(a_refresh_that_passes_over_the_replicas_is_caught) {
-  BOOST_TEST(is_caught({"stale search"}, [](simulated_cluster& cluster) {
+  BOOST_TEST(is_caught("stale search", [](simulated_cluster& cluster) {
     cluster.network().intercept([](outgoing_frame& frame) {
       if (frame.type() == "shard_command" && content_of<schema::ShardCommand>(frame)->isExpose())
         tamper<schema::ShardCommand>(
@@ -126,7 +128,7 @@ BOOST_AUTO_TEST_CASE(a_refresh_that_passes_over_the_replicas_is_caught) {
 }
 
 BOOST_AUTO_TEST_CASE(a_view_that_is_never_released_is_caught) {
-  BOOST_TEST(is_caught({"pinned"}, [](simulated_cluster& cluster) {
+  BOOST_TEST(is_caught("pinned", [](simulated_cluster& cluster) {
     cluster.network().intercept(
         [](outgoing_frame& frame) { frame.is_dropped = frame.type() == "ReleaseRequest"; });
   }));

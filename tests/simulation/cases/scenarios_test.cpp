@@ -212,6 +212,14 @@ BOOST_DATA_TEST_CASE(writes_stall_three_seconds_at_most_after_a_freeze_or_a_part
   }
 }
 
+BOOST_AUTO_TEST_CASE(gets_are_answered_though_a_link_is_slower_than_a_lease) {
+  stage at{0, 1, 1};
+  stage::write(at.primary(), 0, 1);
+  at.cluster.network().delay(at.replica().name(), at.primary().name(), 400ms);
+  for (simulated_node& node : at.cluster)
+    BOOST_TEST(node.call("GET", "/things/_doc/0").status == 200);
+}
+
 BOOST_AUTO_TEST_CASE(without_etcd_only_changes_to_the_metadata_fail) {
   stage at{0, 3, 1};
   at.cluster.etcd().stop();

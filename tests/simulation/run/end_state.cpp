@@ -38,6 +38,17 @@ std::string first_difference(const copy_contents& one, const copy_contents& othe
   return fmt::format("in their last numbers, {} and {}", one.max_seq_no, other.max_seq_no);
 }
 
+/// Green may be a pause between moves.
+void await_rest(simulated_cluster& cluster) {
+  const auto is_at_rest = [&] {
+    const std::uint64_t revision = cluster.newest_state()->origin().revision;
+    cluster.run_for(200ms);
+    return cluster.await_health("green") && cluster.newest_state()->origin().revision == revision;
+  };
+  if (!cluster.time().poll_until(is_at_rest, 1min))
+    throw error{errors::internal, "not green: the shards do not come to rest"};
+}
+
 std::string leftovers(simulated_node& node, const std::string& folder) {
   if (const long files = node.storage().files_in_use(); files > 0)
     return fmt::format("pinned: {} still uses {} files", node.name(), files);
@@ -50,6 +61,7 @@ std::string leftovers(simulated_node& node, const std::string& folder) {
 
 std::map<std::string, seen_document> compare_copies(simulated_cluster& cluster,
                                                     const std::string& index) {
+  await_rest(cluster);
   cluster.any().expect("POST", fmt::format("/{}/_refresh", index));
   const index_ptr known = cluster.newest_state()->find(index);
   std::map<std::string, seen_document> all;

@@ -6,7 +6,8 @@
 #include "tests/harness/simulated_cluster.hpp"
 #include "tests/simulation/run/history.hpp"
 
-// Checks of a cluster that is green and at rest. What they find is a problem of its timeline.
+// Checks of a cluster that is green and has no clients. What they find is a problem of its
+// timeline.
 namespace troupe {
 
 /// Reads each copy of each shard, compares them, and returns the primaries' documents by id.

@@ -7,6 +7,7 @@
 #include "tests/harness/simulated_cluster.hpp"
 #include "tests/simulation/run/clients.hpp"
 #include "tests/simulation/run/end_state.hpp"
+#include "tests/simulation/run/placement_watch.hpp"
 #include "tests/simulation/run/troublemaker.hpp"
 
 namespace troupe {
@@ -22,6 +23,7 @@ public:
 
   run_report run(const std::function<void(simulated_cluster&)>& sabotage) {
     const auto played = attempt([&] {
+      watch_placements(cluster_);
       add_nodes();
       create_index();
       if (sabotage)
