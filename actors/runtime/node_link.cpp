@@ -140,6 +140,7 @@ void node_link::send(caf::mailbox_element_ptr mail, std::string_view node_id) {
 }
 
 void node_link::answer(caf::mailbox_element& mail) {
+  --unanswered_;
   const caf::type_erased_tuple& content = mail.content();
   auto packed = content.match_elements<caf::error>()
                     ? outcome<parcel>{from_caf_error(content.get_as<caf::error>(0))}
@@ -256,6 +257,8 @@ void node_link::deliver(schema::LinkFrame::Piece::Reader last, std::string_view 
   if (last.getKind() == kind::ANSWER || last.getKind() == kind::FAILURE)
     return settle(last, bytes);
   const bool is_request = last.getKind() == kind::REQUEST;
+  if (is_request && std::cmp_greater(++unanswered_, link_limits::open_requests))
+    throw error{errors::rejected, "more requests came than may be open"};
   const caf::strong_actor_ptr sender = is_request ? return_address_ : nullptr;
   const caf::message_id id =
       caf::make_message_id(is_request ? last.getNumber() & caf::message_id::request_id_mask : 0);

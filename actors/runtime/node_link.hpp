@@ -100,6 +100,8 @@ private:
   reports keeper_;
   std::atomic<bool> is_broken_ = false;
   std::atomic<time_point> last_heard_;
+  /// The other end's requests. It keeps to the same limit, unless it is at fault.
+  std::atomic<std::int64_t> unanswered_ = 0;
 
   /// Held while delivering, and so taken before `send_mutex_`.
   std::recursive_mutex receive_mutex_;

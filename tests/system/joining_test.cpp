@@ -67,7 +67,7 @@ BOOST_AUTO_TEST_CASE(found_a_cluster_from_a_single_nodes_folder) {
   await_green();
 
   founder.process->end(SIGKILL);
-  BOOST_TEST(count_through(members[2], "/old/_search?q=text:before") == 20);
+  BOOST_TEST(count_through(members[2], "/old/_search") == 20);
 }
 
 BOOST_AUTO_TEST_CASE(keep_another_clusters_folder_out) {

@@ -80,7 +80,7 @@ public:
   }
 
 private:
-  void add_to_subject(const char* field, const std::string& value) {
+  void add_to_subject(const char* field, const std::string& value) const {
     require(X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate()), field, MBSTRING_UTF8,
                                        reinterpret_cast<const unsigned char*>(value.c_str()), -1,
                                        -1, 0) == 1,

@@ -5,6 +5,7 @@
 #include <boost/asio/write.hpp>
 
 #include "actors/runtime/links.hpp"
+#include "actors/runtime/log.hpp"
 #include "actors/runtime/network/tls.hpp"
 
 namespace troupe {
@@ -154,8 +155,13 @@ void socket_connection::digest_handshake() {
 }
 
 void socket_connection::digest() {
-  while (!undigested_.empty())
-    undigested_.remove_prefix(session_->read(undigested_));
+  try {
+    while (!undigested_.empty())
+      undigested_.remove_prefix(session_->read(undigested_));
+  } catch (const error& violation) {
+    log_warning(fmt::format("closing a node's connection: {}", violation.reason()));
+    throw;
+  }
   read();
 }
 

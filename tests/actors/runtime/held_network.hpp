@@ -82,8 +82,8 @@ public:
   bool step() {
     bool has_moved = false;
     for (std::size_t i = 0; i < diallers.size(); ++i) {
-      has_moved |= diallers[i]->step();
-      has_moved |= answerers[i]->step();
+      has_moved = diallers[i]->step() || has_moved;
+      has_moved = answerers[i]->step() || has_moved;
     }
     return has_moved;
   }

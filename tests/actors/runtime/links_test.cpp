@@ -209,6 +209,17 @@ BOOST_AUTO_TEST_CASE(reject_requests_while_too_much_waits) {
   BOOST_TEST(a.peers.is_linked("b"));
 }
 
+BOOST_AUTO_TEST_CASE(part_when_one_ignores_the_limit_on_open_requests) {
+  a.send("b", "keep");
+  const caf::message request = at_b().coming.back();
+  for (std::size_t i = 0; i < link_limits::open_requests; ++i)
+    at_b().listener.on_frame(request);
+  BOOST_TEST(b->peers.is_linked("a"));
+  at_b().listener.on_frame(request);
+  flow();
+  BOOST_TEST(b->history.back() == "lost 1 a");
+}
+
 BOOST_AUTO_TEST_CASE(part_when_one_is_no_longer_a_peer) {
   a.peers.set_peers({});
   pass(1s);
