@@ -16,6 +16,10 @@ std::string excluding(std::string_view name_as_json) {
                      name_as_json);
 }
 
+fault fault_before(fault limit, dice& luck) {
+  return static_cast<fault>(luck.below(static_cast<std::size_t>(limit)));
+}
+
 }  // namespace
 
 void troublemaker::strike_one_at_a_time(std::size_t count) {
@@ -23,10 +27,13 @@ void troublemaker::strike_one_at_a_time(std::size_t count) {
     if (luck_.one_in(2))
       operate(true);
     time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 30ms : 300ms));
-    strike(static_cast<fault>(luck_.below(static_cast<std::size_t>(fault::etcd_out_of_reach))));
+    simulated_node& victim = choose_victim();
+    crowd(victim);
+    const fault kind = fault_before(fault::etcd_out_of_reach, luck_);
+    strike(kind, victim);
     wait_a_while();
-    if (const spell& last = spells_.back(); last.kind == fault::stop)
-      time_.run_until([&] { return !last.victims.front()->is_running(); }, 2min);
+    if (kind == fault::stop)
+      time_.run_until([&] { return !victim.is_running(); }, 2min);
     heal();
     // Late news of the fault may yet evict a copy, until every link has been heard from.
     time_.run_for(500ms);
@@ -38,11 +45,15 @@ void troublemaker::strike_one_at_a_time(std::size_t count) {
 
 void troublemaker::strike_at_will(std::size_t count) {
   for (; count > 0; --count) {
+    const bool is_ambush = luck_.one_in(3);
+    if (!is_ambush)
+      time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 100ms : 1s));
     if (luck_.one_in(2))
       operate(false);
+    simulated_node& victim = choose_victim();
+    is_ambush ? lie_in_wait() : crowd(victim);
     // Crashes and pauses find the most.
-    const fault limit = luck_.one_in(3) ? fault::isolation : fault::count;
-    strike(static_cast<fault>(luck_.below(static_cast<std::size_t>(limit))));
+    strike(fault_before(luck_.one_in(3) ? fault::isolation : fault::count, luck_), victim);
     if (luck_.one_in(3))
       time_.run_for(luck_.between(0ms, 150ms));
     else
@@ -55,7 +66,6 @@ void troublemaker::strike_at_will(std::size_t count) {
       lucky.resume();
       lucky.start();
     }
-    time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 100ms : 1s));
   }
 }
 
@@ -97,17 +107,39 @@ simulated_node& troublemaker::some_node() {
   return cluster_[luck_.below(cluster_.size())];
 }
 
-void troublemaker::strike(fault kind) {
-  const std::size_t number = luck_.below(cluster_.size());
-  simulated_node& victim = cluster_[number];
-  simulated_node& other =
-      cluster_[(number + 1 + luck_.below(cluster_.size() - 1)) % cluster_.size()];
-  // So that the victim holds leases, and then has requests at every stage.
+simulated_node& troublemaker::choose_victim() {
+  if (luck_.one_in(2))
+    return some_node();
+  auto leader = attempt(
+      [this] { return luck_.one_in(4) ? &cluster_.allocator() : &cluster_.primary_of(index_, 0); });
+  return leader.ok() ? *leader.value() : some_node();
+}
+
+void troublemaker::crowd(simulated_node& victim) {
   users_.burst(4, 20ms, &victim);
   time_.run_for(20ms);
   users_.burst(10, 4ms, &victim);
   time_.run_for(luck_.between(1ms, 4ms));
+}
 
+void troublemaker::lie_in_wait() {
+  const std::string step =
+      luck_.pick(std::array{"follow_request", "follow_response", "file_request", "a commit"});
+  const auto count = [&] {
+    const traffic_by_type& sent = cluster_.network().traffic();
+    if (const auto found = sent.find(step); found != sent.end())
+      return found->second.messages;
+    return step == "a commit" ? cluster_.etcd().traffic().commits.messages : 0;
+  };
+  users_.burst(10, 100ms);
+  time_.run_until([&, enough = count() + 1 + luck_.below(4)] { return count() >= enough; }, 1s);
+  time_.run_for(luck_.between(0ms, 3ms));
+}
+
+void troublemaker::strike(fault kind, simulated_node& victim) {
+  simulated_node* other = &victim;
+  while (other == &victim)
+    other = &some_node();
   spells_.push_back({kind, {&victim}, time_.now()});
   switch (kind) {
     case fault::kill:
@@ -138,7 +170,7 @@ void troublemaker::strike(fault kind) {
     case fault::disk_error:
       return victim.storage().fail_after(luck_.below(30));
     default:
-      return strike_network(kind, victim, other);
+      return strike_network(kind, victim, *other);
   }
 }
 

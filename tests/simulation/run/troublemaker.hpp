@@ -64,7 +64,13 @@ private:
   };
 
   [[nodiscard]] simulated_node& some_node();
-  void strike(fault kind);
+  /// Often a primary's node or the allocator.
+  [[nodiscard]] simulated_node& choose_victim();
+  /// Runs until the victim holds leases and has requests at every stage.
+  void crowd(simulated_node& victim);
+  /// Runs until just after a step of a recovery or a commit, if one comes soon.
+  void lie_in_wait();
+  void strike(fault kind, simulated_node& victim);
   void strike_network(fault kind, simulated_node& victim, simulated_node& other);
   void operate(bool keeps_serving);
   void wait_a_while();
