@@ -62,8 +62,9 @@ struct CommitPoint {
   tombstones @4 :List(Tombstone);
   # In sequence order.
   terms @5 :List(TermStart);
-  newestStamp @6 :Int64;
-  # No request whose writes are here has a greater stamp.
+  forgottenStamp @6 :Int64;
+  recentRequests @10 :List(LogRecord.Writes);
+  # The records, without their operations, of every request here that has a greater stamp.
   firstKeptGeneration @7 :UInt64;
   keptAfterSeqNo @8 :Int64 = -1;
   # From that generation on, the log has every write after this one.

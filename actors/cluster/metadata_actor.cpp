@@ -217,7 +217,7 @@ private:
                    out.deliver(describe_change(names, shards_started, is_applied));
                  });
     };
-    // A replica waits by itself for the mapping that a write needs.
+    // A replica gets the mapping that a write needs along with the write.
     request->isDynamicMapping() ? await_own() : await_others(await_own);
   }
 

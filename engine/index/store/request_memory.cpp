@@ -17,10 +17,9 @@ constexpr std::size_t bytes_per_part = 256;
 
 }  // namespace
 
-void request_memory::remember(schema::LogRecord::Writes::Reader record) {
+void request_memory::remember(schema::LogRecord::Writes::Reader record, std::int64_t last_seq_no) {
   if (record.getStamp() == 0)
     return;
-  newest_stamp_ = std::max(newest_stamp_, record.getStamp());
   if (record.getFirstItem() == 0 && !requests_.contains(record.getRequestId())) {
     expire(record.getTimeMillis());
     requests_[record.getRequestId()] = {
@@ -31,9 +30,13 @@ void request_memory::remember(schema::LogRecord::Writes::Reader record) {
   if (known == requests_.end())
     return;  // Its beginning has been forgotten, so its stamp has too.
   const std::size_t bytes = record.getResults().totalSize().wordCount * sizeof(capnp::word);
-  message_builder<schema::WriteResponse> part{bytes + bytes_per_part / 4};
-  part->setResults(record.getResults());
-  known->second.parts.push_back(std::move(part).finish());
+  message_builder<schema::LogRecord::Writes> kept{bytes + bytes_per_part / 4};
+  kept->setRequestId(record.getRequestId());
+  kept->setTimeMillis(record.getTimeMillis());
+  kept->setStamp(record.getStamp());
+  kept->setFirstItem(record.getFirstItem());
+  kept->setResults(record.getResults());
+  known->second.parts.push_back({std::move(kept).finish(), last_seq_no});
   known->second.bytes += bytes + bytes_per_part;
   bytes_ += bytes + bytes_per_part;
 }
@@ -47,6 +50,24 @@ void request_memory::expire(std::int64_t now_millis) {
     bytes_ -= oldest->second.bytes;
     requests_.erase(oldest);
   }
+}
+
+void request_memory::save(schema::CommitPoint::Builder commit) const {
+  std::vector<schema::LogRecord::Writes::Reader> records;
+  for (const std::uint64_t id : order_)
+    for (const part& each : requests_.at(id).parts)
+      if (each.last_seq_no <= commit.getMaxSeqNo())
+        records.push_back(*each.record);
+  commit.setForgottenStamp(forgotten_stamp_);
+  auto saved = commit.initRecentRequests(static_cast<unsigned>(records.size()));
+  for (unsigned i = 0; i < saved.size(); ++i)
+    saved.setWithCaveats(i, records[i]);
+}
+
+void request_memory::restore(schema::CommitPoint::Reader commit) {
+  forgotten_stamp_ = commit.getForgottenStamp();
+  for (const auto record : commit.getRecentRequests())
+    remember(record, commit.getMaxSeqNo());
 }
 
 const request_memory::results* request_memory::recall(schema::WriteRequest::Reader request) const {

@@ -15,10 +15,15 @@ namespace troupe {
 /// applied again. It trusts no clock for that: what it may have forgotten, it refuses.
 class request_memory {
 public:
-  using results = std::vector<message<schema::WriteResponse>>;
+  struct part {
+    /// Without its operations.
+    message<schema::LogRecord::Writes> record;
+    std::int64_t last_seq_no;
+  };
+  using results = std::vector<part>;
 
   /// Call for each record, in the log's order.
-  void remember(schema::LogRecord::Writes::Reader record);
+  void remember(schema::LogRecord::Writes::Reader record, std::int64_t last_seq_no);
   /// Forgets what was logged long before this time.
   void expire(std::int64_t now_millis);
 
@@ -26,10 +31,9 @@ public:
   /// 503 if that is no longer known.
   [[nodiscard]] const results* recall(schema::WriteRequest::Reader request) const;
 
-  /// No request that was ever logged has a greater stamp.
-  [[nodiscard]] std::int64_t newest_stamp() const noexcept { return newest_stamp_; }
-  /// Takes up from a commit, which keeps no results.
-  void forget_up_to(std::int64_t stamp) noexcept { forgotten_stamp_ = newest_stamp_ = stamp; }
+  /// Writes what belongs to the writes up to the commit's sequence number. The rest is in the log.
+  void save(schema::CommitPoint::Builder commit) const;
+  void restore(schema::CommitPoint::Reader commit);
 
 private:
   struct request {
@@ -45,7 +49,6 @@ private:
   std::size_t bytes_ = 0;
   /// Every logged request with a greater stamp is in `requests_`.
   std::int64_t forgotten_stamp_ = 0;
-  std::int64_t newest_stamp_ = 0;
 };
 
 }  // namespace troupe

@@ -242,7 +242,7 @@ void shard_writer::restore(schema::CommitPoint::Reader commit, std::uint64_t log
   log_ =
       std::make_unique<write_log>(context_.environment.storage, context_.directory, log_generation);
   tombstones_.restore(commit);
-  requests_.forget_up_to(commit.getNewestStamp());
+  requests_.restore(commit);
   position_ = {commit.getTerms(), commit.getMaxSeqNo()};
   logged_seq_no_ = last_seq_no_ = commit.getMaxSeqNo();
 }
@@ -311,7 +311,7 @@ void shard_writer::save(schema::CommitPoint::Builder commit) {
   tombstones_.save(commit);
   const log_position then = position_.at(commit.getMaxSeqNo());
   then.save_terms(commit.initTerms(static_cast<unsigned>(then.terms.size())));
-  commit.setNewestStamp(requests_.newest_stamp());
+  requests_.save(commit);
 }
 
 log_position shard_writer::position() {
@@ -343,8 +343,8 @@ void shard_writer::recall(write_batch& batch) const {
   const request_memory::results* parts = requests_.recall(*batch.request);
   if (parts == nullptr)
     return;
-  for (const message<schema::WriteResponse>& part : *parts)
-    for (const auto result : part->getResults())
+  for (const request_memory::part& part : *parts)
+    for (const auto result : part.record->getResults())
       batch.results.setWithCaveats(batch.next++, result);
   batch.first_unlogged = batch.next;
 }
@@ -356,7 +356,7 @@ void shard_writer::log_mapping(const message<schema::LogRecord>& record) {
 
 void shard_writer::note_logged(const log_entry& entry) {
   position_.advance(entry.writes().getPrimaryTerm(), entry.last_seq_no());
-  requests_.remember(entry.writes());
+  requests_.remember(entry.writes(), entry.last_seq_no());
 }
 
 void shard_writer::buffer_entry(const log_entry& entry, std::vector<buffered_write> writes,

@@ -206,6 +206,9 @@ BOOST_AUTO_TEST_CASE(a_retry_gets_the_results_that_a_promoted_replica_logged_and
   repeated.pop_back();
   BOOST_TEST(repeated == summary(first), per_element());
   BOOST_TEST((second->getResults()[2].getOutcome() == outcome::CREATED));
+  promoted.store->set_checkpoint(promoted.store->max_seq_no(), {});
+  promoted.close();  // Only its commit is left to remember by.
+  promoted.open();
   BOOST_TEST(summary(promoted.write(writes)) == summary(second), per_element());
   BOOST_TEST(promoted.get("a").value() == R"({"n":5})");
 }
