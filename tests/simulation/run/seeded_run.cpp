@@ -17,11 +17,6 @@ using namespace std::chrono_literals;
 
 constexpr const char* index_name = "things";
 
-/// A copy that was promoted soon after it opened may not know whether a write was applied.
-bool is_forgotten_retry(const failed_request& failure) {
-  return failure.what.find("write_outcome_unknown_exception") != std::string::npos;
-}
-
 class seeded_run {
 public:
   explicit seeded_run(std::uint64_t seed) : cluster_({.seed = seed, .nodes = 0}) {}
@@ -48,7 +43,8 @@ private:
   void add_nodes() {
     const std::size_t nodes = 3 + luck_.below(3);
     const bool has_zones = luck_.one_in(4);
-    const virtual_time skew = luck_.one_in(2) ? 100ms : 30s;
+    // A copy that has just opened refuses a retry whose sender's clock is far behind another's.
+    const virtual_time skew = is_gentle_ || luck_.one_in(2) ? 100ms : 30s;
     while (cluster_.size() < nodes) {
       node_options options;
       options.zone = has_zones ? fmt::format("zone{}", cluster_.size() % 3) : "";
@@ -120,7 +116,7 @@ private:
     });
     report_.problems = told.contradictions();
     for (const failed_request& failure : users_.failures())
-      if (is_gentle_ && !trouble_.excuses(failure) && !is_forgotten_retry(failure))
+      if (is_gentle_ && !trouble_.excuses(failure))
         report_.problems.push_back(
             fmt::format("failed request: on {} at {:.6f}, {}", failure.node->name(),
                         std::chrono::duration<double>{failure.ended}.count(), failure.what));
