@@ -98,7 +98,7 @@ void exit_on_failure(const outcome<done>& result, std::string_view what) {
   std::quick_exit(EXIT_FAILURE);
 }
 
-/// A start may wait for etcd without end. To leave in the middle of it is as safe as a crash.
+/// A start may wait long for etcd. To leave in the middle of it is as safe as a crash.
 void start_unless_signalled(node& running, const sigset_t& stop_signals) {
   auto started = begin(running, &node::start);
   while (started.wait_for(std::chrono::milliseconds{50}) != std::future_status::ready) {

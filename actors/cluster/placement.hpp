@@ -73,7 +73,8 @@ struct copy_report {
   enum class kind : std::uint8_t {
     /// From the primary, about itself or a replica: it is open and in sync, during `during`.
     started,
-    /// From the primary or from the copy's node. The copy is evicted, unless it is the last in sync.
+    /// From the primary or from the copy's node. The copy is evicted, unless it is the last in
+    /// sync.
     /// If it was the primary, the term ends.
     failed,
     /// From the primary, about its successor, which has all its writes: promote that.

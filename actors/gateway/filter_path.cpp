@@ -69,7 +69,11 @@ private:
     }
     const auto place = [](path_rest rest) { return std::pair{rest.size(), rest.data()}; };
     std::ranges::sort(next.rests_, {}, place);
-    next.rests_.erase(std::ranges::unique(next.rests_, {}, place).begin(), next.rests_.end());
+    const auto is_same = [&](path_rest left, path_rest right) {
+      return place(left) == place(right);
+    };
+    next.rests_.erase(std::unique(next.rests_.begin(), next.rests_.end(), is_same),
+                      next.rests_.end());
     return next;
   }
 

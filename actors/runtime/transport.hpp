@@ -16,8 +16,8 @@ struct connection_listener {
   std::function<void()> on_closed;
 };
 
-/// An ordered pipe to another process. What arrives is a prefix of what was sent. It may fall silent
-/// for ever without closing. Any thread may call.
+/// An ordered pipe to another process. What arrives is a prefix of what was sent. It may fall
+/// silent for ever without closing. Any thread may call.
 class connection {
 public:
   virtual ~connection() = default;
