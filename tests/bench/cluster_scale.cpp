@@ -90,11 +90,8 @@ public:
       await(cluster_.await_members(10min));
     });
     const std::size_t indices = std::max<std::size_t>(shards / shards_per_index, 1);
-    measure(fmt::format("Create {} shards", indices * shards_per_index), [&] {
-      for (std::size_t number = 0; number < indices; ++number)
-        create(fmt::format("logs-{}", number));
-      await_green();
-    });
+    measure(fmt::format("Create {} shards at once", indices * shards_per_index),
+            [&] { create("logs", indices); });
     for (std::size_t number = 0; number < indices; ++number)
       fill(fmt::format("logs-{}", number));
     coordinator().expect("POST", "/_refresh");
@@ -126,10 +123,8 @@ public:
       coordinator().expect("PUT", "/logs-0/_doc/1", R"({"novelty":1})");
       cluster_.run_for(50ms);
     });
-    measure(fmt::format("Create an index of {} shards", shards_per_index), [this] {
-      create("extra");
-      await_green();
-    });
+    measure(fmt::format("Create an index of {} shards", shards_per_index),
+            [this] { create("extra", 1); });
     measure_loss(false);
     measure("The node returns, until green", [this] {
       cluster_.heal();
@@ -168,12 +163,17 @@ private:
 
   void await_green() { await(cluster_.await_members() && cluster_.await_health("green", 30min)); }
 
-  void create(const std::string& index) {
-    coordinator().expect(
-        "PUT", "/" + index,
+  void create(const std::string& prefix, std::size_t indices) {
+    const std::string body =
         fmt::format(R"({{"settings":{{"number_of_shards":{}}},"mappings":{{"properties":)"
                     R"({{"number":{{"type":"long"}},"text":{{"type":"text"}}}}}}}})",
-                    shards_per_index));
+                    shards_per_index);
+    std::size_t created = 0;
+    for (std::size_t number = 0; number < indices; ++number)
+      coordinator().send("PUT", fmt::format("/{}-{}", prefix, number), body,
+                         [&](const rest_answer& answer) { created += answer.ok() ? 1 : 0; });
+    await(cluster_.time().run_until([&] { return created == indices; }, 1min));
+    await_green();
   }
 
   void fill(const std::string& index) {
