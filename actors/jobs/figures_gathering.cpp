@@ -12,7 +12,7 @@ namespace {
 using copy_key = cluster_figures::copy_key;
 
 copy_key key_of(const listed_copy& copy) {
-  return {copy.index->uuid, copy.shard, copy.node ? copy.node->id : ""};
+  return {copy.index->uuid, copy.shard, copy.node != nullptr ? copy.node->id : ""};
 }
 
 template <class Map, class Key>

@@ -41,7 +41,7 @@ public:
   /// The same for what the primaries have to report.
   bool report(std::mt19937* chance = nullptr);
   /// False if the report is void.
-  bool report(copy_report::kind what, const std::string& index, std::uint32_t shard,
+  bool report(copy_report::kind what, const std::string& index, std::uint32_t number,
               const std::string& node);
   /// Plans and reports until nothing changes, in no time.
   void settle();

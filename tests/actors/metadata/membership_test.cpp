@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(new_nodes_that_race_to_found_a_cluster_agree) {
 BOOST_AUTO_TEST_CASE(a_single_nodes_folder_founds_a_cluster_and_then_needs_it) {
   simulated_cluster cluster{{.nodes = 0}};
   simulated_node& first = cluster.add_node({.is_clustered = false});
-  BOOST_REQUIRE(try_start(cluster, first) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, first) == "");
   first.call("PUT", "/a/_doc/1", R"({"n":1})");
   // More than one commit can carry.
   const std::string large = R"({"mappings":{"_meta":{"x":")" + std::string(700'000, 'x') + "\"}}}";
@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(a_folder_stays_out_of_another_cluster_and_is_told_which_two
   BOOST_TEST(says(try_start(ours, ours[0]), "cluster [troupe], and cannot join cluster [other]"));
 
   simulated_node& single = theirs.add_node({.is_clustered = false});
-  BOOST_REQUIRE(try_start(theirs, single) == "");
+  BOOST_TEST_REQUIRE(try_start(theirs, single) == "");
   single.kill();
   single.options().is_clustered = true;
   BOOST_TEST(says(try_start(theirs, single), "belongs to the cluster with uuid"));
@@ -119,7 +119,7 @@ BOOST_FIXTURE_TEST_CASE(a_copy_of_a_folder_is_refused_and_disturbs_nobody, with_
   BOOST_TEST(cluster[0].state()->origin().revision == revision);
 
   cluster[1].kill();
-  BOOST_REQUIRE(try_start(cluster, cluster[1]) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, cluster[1]) == "");
   stop_fully(cluster, cluster[1]);
   BOOST_TEST(says(try_start(cluster, twin), "from another copy of this data folder"));
   cluster[1].start();
@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_folder_that_has_moved_joins_once_its_old_lease_has_ended)
   cluster[1].kill();
   simulated_node& moved = add_stopped(cluster);
   copy_metadata(cluster[1], moved);
-  BOOST_REQUIRE(try_start(cluster, moved) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, moved) == "");
   BOOST_TEST(moved.id() == id);
   BOOST_TEST(cluster.await_members());
 }
@@ -172,7 +172,7 @@ BOOST_AUTO_TEST_CASE(a_node_shows_no_metadata_that_its_disk_has_not_taken) {
   BOOST_REQUIRE(cluster.time().run_until([&] { return shows_it(1); }, 2s));
   cluster[1].cut_power();
   cluster.etcd().stop();
-  BOOST_REQUIRE(try_start(cluster, cluster[1]) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, cluster[1]) == "");
   BOOST_TEST(shows_it(1));
 }
 
@@ -211,7 +211,7 @@ BOOST_AUTO_TEST_CASE(a_member_starts_from_its_own_copy_leads_nothing_and_joins_l
   simulated_node& node = cluster.primary_of("a", 0);
   cluster.etcd().stop();
   node.cut_power();
-  BOOST_REQUIRE(try_start(cluster, node) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, node) == "");
   BOOST_TEST(node.call("GET", "/a/_mapping").at("/a/mappings/properties/n/type") == "long");
   const state_ptr state = node.state();
   const index_state& index = *state->find("a");
@@ -228,7 +228,7 @@ BOOST_AUTO_TEST_CASE(an_emptied_etcd_is_not_adopted_and_is_rebuilt_from_the_newe
   cluster.etcd().empty();
   cluster.etcd().heal();
   cluster[2].kill();
-  BOOST_REQUIRE(try_start(cluster, cluster[2]) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, cluster[2]) == "");
   cluster.run_for(1min);
   const rest_answer refused = cluster[1].call("PUT", "/b");
   BOOST_TEST((refused.status == 503 && says(refused.body, "rebuild_metadata")), refused.body);
@@ -265,7 +265,7 @@ BOOST_AUTO_TEST_CASE(a_rebuild_that_was_interrupted_is_not_adopted_and_can_be_se
   cluster[0].send("POST", "/_cluster/rebuild_metadata", "", [](const auto& /*answer*/) {});
   BOOST_REQUIRE(cluster.time().run_until([&] { return count_keys(cluster, "seeding") == 1; }, 5s));
   cluster[0].kill();
-  BOOST_REQUIRE(try_start(cluster, cluster[0]) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, cluster[0]) == "");
   cluster.run_for(1s);
   BOOST_TEST(cluster[1].call("PUT", "/e").status == 503);
   BOOST_TEST(cluster[1].call("POST", "/_cluster/rebuild_metadata").ok());
@@ -283,7 +283,7 @@ BOOST_AUTO_TEST_CASE(a_member_that_knew_more_than_a_forced_rebuild_stays_out_and
   cluster.etcd().heal();
   BOOST_TEST(cluster[0].call("POST", "/_cluster/rebuild_metadata?force=true").ok());
   BOOST_TEST(cluster[0].call("DELETE", "/a").ok());
-  BOOST_REQUIRE(try_start(cluster, cluster[2]) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, cluster[2]) == "");
   cluster.run_for(1min);
   BOOST_TEST(says(cluster[2].call("PUT", "/b").body, "older than this node's copy"));
   BOOST_TEST((!files.empty() && cluster[2].storage().list("/data/indices") == files));
@@ -308,7 +308,7 @@ BOOST_AUTO_TEST_CASE(a_rebuild_needs_every_member_unless_it_is_forced) {
 BOOST_AUTO_TEST_CASE(a_cluster_that_a_new_node_founds_in_an_emptied_etcd_is_not_adopted) {
   cluster.etcd().empty();
   simulated_node& stranger = cluster.add_node();
-  BOOST_REQUIRE(try_start(cluster, stranger) == "");
+  BOOST_TEST_REQUIRE(try_start(cluster, stranger) == "");
   cluster.run_for(10s);
   BOOST_TEST(cluster[0].call("GET", "/a/_doc/1").at("/found") == true);
   BOOST_TEST(cluster[0].call("POST", "/_cluster/rebuild_metadata?force=true").status == 503);

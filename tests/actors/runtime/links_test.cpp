@@ -31,7 +31,7 @@ struct linked_node {
         });
     peers.route<note>([this, taker](const note& asked, link_id from) {
       history.push_back(fmt::format("{} by {}", text_of(asked).substr(0, 10), from));
-      return taker;
+      return note_actor{taker};
     });
     peers.subscribe([this](const link_event& event) {
       history.push_back(fmt::format("{} {} {}", event.is_made ? "made" : "lost", event.link,
@@ -41,7 +41,7 @@ struct linked_node {
   }
 
   awaited<note> send(std::string_view node_id, const std::string& text) const {
-    const awaited<note> answer;
+    awaited<note> answer;
     ask(peers.to<note_actor>(node_id), make_note(text), answer.next());
     return answer;
   }
@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(stay_linked_while_idle) {
 }
 
 BOOST_AUTO_TEST_CASE(fail_open_requests_when_one_ends_and_relink_soon_after_it_returns) {
-  const note_actor old_handle = a.peers.to<note_actor>("b");
+  const auto old_handle = a.peers.to<note_actor>("b");
   const auto open = a.send("b", "keep");
   flow();
   b.reset();
@@ -241,7 +241,7 @@ BOOST_AUTO_TEST_CASE(a_single_node_reaches_itself_without_a_copy_or_a_timer) {
   links alone{context, nullptr};
   const note_actor echo =
       spawn_note_taker(system, [](note& asked, const reply<note>& out) { out.deliver(asked); });
-  alone.route<note>([echo](const note&, link_id) { return echo; });
+  alone.route<note>([&echo](const note&, link_id) { return note_actor{echo}; });
   alone.start(end_of("a"));
   const note sent = make_note("one");
   auto answer = complete<note>([&](auto next) { ask(alone.to<note_actor>("a"), sent, next); });

@@ -50,7 +50,7 @@ private:
 };
 
 inbox<std::string> hear(connection& end) {
-  const inbox<std::string> heard;
+  inbox<std::string> heard;
   end.listen({[fill = heard.filler()](caf::message frame) { fill(text_of(frame.get_as<note>(0))); },
               [fill = heard.filler()] { fill("closed"); }});
   return heard;

@@ -59,7 +59,7 @@ struct direct_asker {
 
   template <class Request>
   std::shared_ptr<std::string> send(Request request) {
-    const auto heard = std::make_shared<std::string>();
+    auto heard = std::make_shared<std::string>();
     ask(plan.scope->nodes[0].reader, std::move(request),
         [heard](auto answer) { *heard = answer.ok() ? "ok" : answer.failure().reason(); });
     world.run();
