@@ -86,7 +86,10 @@ std::map<std::string, seen_document> compare_copies(simulated_cluster& cluster,
 
 void check_release(simulated_cluster& cluster, const std::string& index) {
   const std::string folder = "/data/indices/" + cluster.newest_state()->find(index)->uuid;
-  cluster.any().expect("DELETE", "/" + index);
+  // A node that was cut off from etcd takes a moment to find it again.
+  if (!cluster.time().poll_until([&] { return cluster.any().call("DELETE", "/" + index).ok(); },
+                                 2s))
+    return cluster.time().complain("the index cannot be deleted");
   std::string left;
   const auto is_released = [&] {
     return std::ranges::all_of(

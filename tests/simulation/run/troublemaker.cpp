@@ -28,6 +28,7 @@ void troublemaker::strike_one_at_a_time(std::size_t count) {
       operate(true);
     time_.run_for(luck_.between(0ms, luck_.one_in(2) ? 30ms : 300ms));
     simulated_node& victim = choose_victim();
+    time_.run_until([&] { return victim.is_responsive(); }, 1min);  // It may just have been added.
     crowd(victim);
     const fault kind = fault_before(fault::etcd_out_of_reach, luck_);
     strike(kind, victim);
@@ -93,7 +94,7 @@ bool troublemaker::excuses(const failed_request& failure) const {
   return std::ranges::any_of(spells_, [&](const spell& each) {
     return each.began <= failure.ended && failure.began <= each.ended &&
            (std::ranges::count(each.victims, failure.node) > 0 ||
-            (failure.needs_etcd && each.kind == fault::absent_etcd));
+            (failure.needs_etcd && each.cuts_etcd));
   });
 }
 
@@ -155,6 +156,7 @@ void troublemaker::strike(fault kind, simulated_node& victim) {
       return victim.slow_down(job_kind::sync, luck_.between(10ms, 400ms));
     case fault::absent_etcd:
       spells_.back().victims.clear();
+      spells_.back().cuts_etcd = true;
       return cluster_.etcd().stop();
     case fault::etcd_out_of_reach:
       return cluster_.etcd().cut(victim.name());
@@ -188,6 +190,7 @@ void troublemaker::strike_network(fault kind, simulated_node& victim, simulated_
   }
   if (kind == fault::isolation) {
     cluster_.isolate(victim);
+    spells_.back().cuts_etcd = is_outward;
     if (is_outward)
       cluster_.etcd().cut(victim.name());
     return;

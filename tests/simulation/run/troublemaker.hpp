@@ -61,6 +61,8 @@ private:
     std::vector<const simulated_node*> victims;
     virtual_time began;
     virtual_time ended = virtual_time::max();
+    /// Whether some node, which may be a primary, cannot commit a new field meanwhile.
+    bool cuts_etcd = false;
   };
 
   [[nodiscard]] simulated_node& some_node();
