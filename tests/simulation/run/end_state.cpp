@@ -86,10 +86,7 @@ std::map<std::string, seen_document> compare_copies(simulated_cluster& cluster,
 
 void check_release(simulated_cluster& cluster, const std::string& index) {
   const std::string folder = "/data/indices/" + cluster.newest_state()->find(index)->uuid;
-  // A node that was cut off from etcd takes a moment to find it again.
-  if (!cluster.time().poll_until([&] { return cluster.any().call("DELETE", "/" + index).ok(); },
-                                 2s))
-    return cluster.time().complain("the index cannot be deleted");
+  cluster.any().expect("DELETE", "/" + index);
   std::string left;
   const auto is_released = [&] {
     return std::ranges::all_of(

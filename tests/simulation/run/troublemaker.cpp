@@ -80,6 +80,8 @@ void troublemaker::make_peace() {
   end_spells();
   if (has_caused(fault::lossy_etcd) || has_caused(fault::slow_etcd))
     time_.run_for(5s);  // For the commits that are still on their way.
+  if (std::ranges::any_of(spells_, &spell::cuts_etcd))
+    time_.run_for(1s);  // For the nodes to find etcd again, and make the moves that were due.
   if (has_drained_)
     insist("PUT", "/_cluster/settings", excluding("null"));
   if (has_closed_)
@@ -159,6 +161,7 @@ void troublemaker::strike(fault kind, simulated_node& victim) {
       spells_.back().cuts_etcd = true;
       return cluster_.etcd().stop();
     case fault::etcd_out_of_reach:
+      spells_.back().cuts_etcd = true;
       return cluster_.etcd().cut(victim.name());
     case fault::slow_etcd:
       return cluster_.etcd().delay(victim.name(), luck_.between(10ms, 1500ms));
