@@ -116,6 +116,7 @@ BOOST_AUTO_TEST_CASE(opening_a_commit_removes_what_it_does_not_need) {
 
   message_builder<schema::CommitPoint> commit;
   commit->setLogGeneration(2);
+  commit->setFirstKeptGeneration(2);
   commit->initSegments(1)[0].setName("4.segment");
   write_commit(storage, "/shard", commit->asReader());
   for (const std::string& name : texts{"1.log", "2.log", "3.segment", "4.segment", "commit.tmp"})
