@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <memory>
 #include <tuple>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "actors/gateway/endpoints.hpp"
 #include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
+#include "actors/runtime/links.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/index/store/shard_store.hpp"
 
@@ -21,6 +23,25 @@ constexpr std::size_t max_inline_body_bytes = std::size_t{16} << 10;
 error explained(const error& failure, const routed_get& get) {
   const bool is_about_shard = failure.is(errors::version_conflict) || failure.status() >= 500;
   return is_about_shard ? in_shard(failure, *get.index, get.shard) : failure;
+}
+
+/// An index is created once every linked node knows of it. A node that has lost a link may have
+/// been passed over, and must not deny a document that exists.
+routed_get route_if_informed(const services& node, const cluster_state& state, document_get asked,
+                             const read_preference& preference) {
+  try {
+    return route_get(node.context, state, std::move(asked), preference);
+  } catch (const error& failure) {
+    const auto is_out_of_reach = [&](const member_ptr& other) {
+      return state.is_up(other->id) && !node.peers.is_linked(other->id);
+    };
+    if (!failure.is(errors::index_not_found) ||
+        std::ranges::none_of(state.members(), is_out_of_reach))
+      throw;
+    throw error{errors::not_linked,
+                "this node is cut off from others, and cannot tell whether the index exists"}
+        .caused_by(failure);
+  }
 }
 
 /// Nothing if the get must wait, or go to another node.
@@ -51,7 +72,7 @@ void get_one(const services& node, const request& in, const responder& out, bool
   problems.check();
   get_options options = get_options_from(in);
   routed_get get =
-      route_get(node.context, *node.cluster.state(), std::move(asked), options.preference);
+      route_if_informed(node, *node.cluster.state(), std::move(asked), options.preference);
   get.wanted.only_source = only_source;
   if (auto answer = try_here(node, get, options))
     return send_document(out, get, std::move(*answer));
@@ -136,8 +157,8 @@ void route_multi_get(const services& node, const request& in, const responder& o
   const auto items = std::make_shared<multi_get_items>();
   for (document_get& asked : parse_multi_get(in.json_body().root(), document_get::from_url(in))) {
     items->push_back({asked.index.value_or(""), asked.id.value_or(""), attempt([&] {
-                        return route_get(node.context, *state, std::move(asked),
-                                         options.preference);
+                        return route_if_informed(node, *state, std::move(asked),
+                                                 options.preference);
                       })});
   }
   run_for(out, node.context.jobs, job_kind::search, items->size() <= max_inline_gets,

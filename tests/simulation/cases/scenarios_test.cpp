@@ -234,6 +234,21 @@ BOOST_AUTO_TEST_CASE(without_etcd_only_changes_to_the_metadata_fail) {
   BOOST_TEST(at.settle().size() == 10U);
 }
 
+BOOST_AUTO_TEST_CASE(a_node_that_is_cut_off_does_not_deny_a_document_of_an_index_that_it_missed) {
+  stage at{0, 1, 1};
+  simulated_node& lonely = at.bystander();
+  BOOST_TEST(lonely.call("GET", "/others/_doc/1").status == 404);
+  at.cluster.isolate(lonely);
+  at.cluster.etcd().cut(lonely.name());
+  at.cluster.run_for(3s);
+  at.primary().expect("PUT", "/others/_doc/1", "{}");
+  BOOST_TEST(lonely.call("GET", "/others/_doc/1").status == 503);
+  BOOST_TEST(lonely.call("GET", "/others/_mget", R"({"ids":[1]})").at("/docs/0/error/type") ==
+             "node_not_connected_exception");
+  at.settle();
+  BOOST_TEST(lonely.call("GET", "/others/_doc/1").status == 200);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace
