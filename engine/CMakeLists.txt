@@ -3,7 +3,7 @@ troupe_layer(base fmt::fmt simdjson::simdjson absl::strings absl::time absl::fla
 
 troupe_layer(storage xxhash)
 
-troupe_layer(analysis ICU::uc hwy::hwy)
+troupe_layer(analysis ICU::uc ICU::i18n hwy::hwy re2 stemmer)
 
 troupe_layer(mapping Boost::json)
 
@@ -14,5 +14,7 @@ troupe_layer(query)
 troupe_layer(search hwy::hwy_contrib)
 
 troupe_layer(fetch)
+
+troupe_layer(suggest)
 
 troupe_layer(phases)

@@ -78,8 +78,7 @@ tenure cluster_state::tenure_of(const index_state& index, std::string_view node_
 }
 
 bool cluster_state::is_active(const index_state& index, const shard_copy& copy) const {
-  return copy.state == copy_state::in_sync && !index.closed && copy.failure.empty() &&
-         copy.started == tenure_of(index, copy.node) && is_up(copy.node);
+  return !index.closed && copy.serves_during(tenure_of(index, copy.node)) && is_up(copy.node);
 }
 
 void cluster_state::set_allocation(allocator_record record) {

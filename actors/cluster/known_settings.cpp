@@ -77,9 +77,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.max_terms_count", integer, "65536", dynamic, 1},
     {"index.max_docvalue_fields_search", integer, "100"},
 
-    // These only limit or tune requests that are refused in any case.
     {"index.max_rescore_window", integer, "10000", dynamic, 1},
-    {"index.max_script_fields", integer, "32"},
     {"index.max_ngram_diff", integer, "1"},
     {"index.max_shingle_diff", integer, "3"},
     {"index.max_regex_length", integer, "1000", dynamic, 1},
@@ -88,6 +86,11 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.query.default_field", any},
     {"index.query_string.lenient", boolean, "false", closed},
 
+    {"index.max_slices_per_pit", integer, "1024", dynamic, 1},
+    {"index.sort.field", any, "", final},
+    {"index.sort.order", any, "", final},
+    {"index.sort.mode", any, "", final},
+    {"index.sort.missing", any, "", final},
     // Only the value that asks for nothing.
     {"index.default_pipeline", choice, "_none"},
     {"index.final_pipeline", choice, "_none"},
@@ -102,6 +105,7 @@ constexpr auto index_settings = std::to_array<known_setting>({
     {"index.flush_after_merge", bytes},
     {"index.load_fixed_bitset_filters_eagerly", boolean, "", closed},
     {"index.merge.*", any},
+    {"index.max_script_fields", integer, "32"},
     {"index.priority", integer},
     {"index.queries.cache.enabled", boolean, "", closed},
     {"index.requests.cache.enable", boolean},
@@ -131,6 +135,11 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"cluster.metadata.*", any},
     {"cluster.remote.*.seeds", seeds},
     {"cluster.remote.*.skip_unavailable", boolean},
+    {"search.allow_expensive_queries", boolean, "true"},
+    {"search.default_keep_alive", duration, "5m"},
+    {"search.max_keep_alive", duration, "24h"},
+    {"search.max_open_scroll_context", integer, "500"},
+    {"search.max_open_pit_context", integer, "300"},
     {"search.default_allow_partial_results", boolean},
     {"search.default_search_timeout", duration, "-1"},
 
@@ -147,16 +156,11 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"cluster.routing.allocation.node_concurrent_outgoing_recoveries", integer},
     {"cluster.routing.allocation.cluster_concurrent_rebalance", integer, "-1", dynamic, -1},
 
-    // Only the value that asks for nothing.
-    {"search.allow_expensive_queries", choice, "true"},
-
     // These concern what Troupe does not do, or requests that are refused in any case.
     {"cluster.routing.allocation.disk.*", any},
     {"cluster.routing.allocation.node_initial_primaries_recoveries", integer},
     {"cluster.info.update.interval", duration},
     {"indices.recovery.max_bytes_per_sec", bytes, "40mb"},
-    {"search.default_keep_alive", duration, "5m"},
-    {"search.max_keep_alive", duration, "24h"},
     {"search.max_buckets", integer, "65536"},
     {"logger.*", any},
 });

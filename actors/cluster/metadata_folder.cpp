@@ -63,8 +63,7 @@ metadata_folder::metadata_folder(disk& storage, std::string path)
       throw damaged_file(path_of(first_), "it is missing");
     const auto file = read_file<schema::MetadataFile>(storage_, path_of(first_), metadata_format);
     is_whole = file->getIsWhole();
-    (is_whole ? whole_bytes_ : change_bytes_) +=
-        file->totalSize().wordCount * sizeof(capnp::word) + file_bytes;
+    (is_whole ? whole_bytes_ : change_bytes_) += byte_size(*file) + file_bytes;
     for (const auto entry : file->getEntries())
       newest.try_emplace(std::string{as_view(entry.getKey())}, decode_entry(entry));
   }

@@ -30,6 +30,18 @@ enum class copy_state : std::uint8_t {
 };
 
 struct shard_copy {
+  /// A failure's text is cut to this.
+  static constexpr std::size_t max_failure_bytes = 1000;
+
+  /// Whether the primary sends it its writes.
+  [[nodiscard]] bool is_fed() const noexcept {
+    return state == copy_state::in_sync || state == copy_state::recovering;
+  }
+  /// Whether it is in sync, was started in its node's present tenure, and has not failed since.
+  [[nodiscard]] bool serves_during(tenure present) const noexcept {
+    return state == copy_state::in_sync && started == present && failure.empty();
+  }
+
   std::string node;
   /// New whenever the copy enters any state but `in_sync`, which voids reports about its past.
   std::uint64_t assignment = 0;

@@ -11,7 +11,6 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t max_reports = 100'000;
-constexpr std::size_t max_failure_bytes = 1000;
 /// etcd takes 128 conditions, and a few are not the shards'.
 constexpr std::size_t shards_per_commit = 120;
 constexpr std::size_t commits_per_plan = 8;
@@ -37,7 +36,7 @@ bool placement_writer::is_registered() const {
 void placement_writer::report(copy_report news, report_callback next) {
   if (reports_.size() >= max_reports)
     throw error(errors::rejected, "{} reports about shards are already waiting", max_reports);
-  news.failure.resize(std::min(news.failure.size(), max_failure_bytes));
+  news.failure.resize(std::min(news.failure.size(), shard_copy::max_failure_bytes));
   if (is_urgent(news))
     gather_until_ = {};
   reports_.push_back({std::move(news), std::move(next)});

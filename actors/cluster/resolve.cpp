@@ -12,7 +12,7 @@ namespace troupe {
 namespace {
 
 error index_closed(const index_state& index) {
-  return error{{"index_closed_exception", 400}, "closed"}
+  return error{errors::index_closed, "closed"}
       .with("index_uuid", index.uuid)
       .with("index", index.name);
 }

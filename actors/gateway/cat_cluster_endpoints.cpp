@@ -110,15 +110,15 @@ constexpr auto node_columns =
              [](const node_row& row) -> cat_cell { return text_cell(row.node.zone); }},
             {{"disk.total", "dt diskTotal", "the size of the data folder's disk", false},
              [](const node_row& row) -> cat_cell {
-               return row.measured(byte_size{row.machine.getDiskBytes()});
+               return row.measured(byte_count{row.machine.getDiskBytes()});
              }},
             {{"disk.used", "du diskUsed", "how much of it is taken", false},
              [](const node_row& row) -> cat_cell {
-               return row.measured(byte_size{row.used_disk()});
+               return row.measured(byte_count{row.used_disk()});
              }},
             {{"disk.avail", "d da disk diskAvail", "how much of it is free", false},
              [](const node_row& row) -> cat_cell {
-               return row.measured(byte_size{row.machine.getAvailableDiskBytes()});
+               return row.measured(byte_count{row.machine.getAvailableDiskBytes()});
              }},
             {{"disk.used_percent", "dup diskUsedPercent", "the share that is taken", false},
              [](const node_row& row) -> cat_cell {
@@ -127,7 +127,7 @@ constexpr auto node_columns =
             {{"heap.current", "hc heapCurrent", "the process's memory, without mapped files",
               false},
              [](const node_row& row) -> cat_cell {
-               return row.measured(byte_size{row.machine.getHeapBytes()});
+               return row.measured(byte_count{row.machine.getHeapBytes()});
              }},
             {{"heap.percent", "hp heapPercent", "the same as a share of the machine's"},
              [](const node_row& row) -> cat_cell {
@@ -135,7 +135,7 @@ constexpr auto node_columns =
              }},
             {{"ram.current", "rc ramCurrent", "the machine's memory in use, with caches", false},
              [](const node_row& row) -> cat_cell {
-               return row.measured(byte_size{row.used_memory()});
+               return row.measured(byte_count{row.used_memory()});
              }},
             {{"ram.percent", "rp ramPercent", "the same as a share"},
              [](const node_row& row) -> cat_cell {
@@ -143,7 +143,7 @@ constexpr auto node_columns =
              }},
             {{"ram.max", "rm ramMax", "the machine's memory", false},
              [](const node_row& row) -> cat_cell {
-               return row.measured(byte_size{row.machine.getMemoryBytes()});
+               return row.measured(byte_count{row.machine.getMemoryBytes()});
              }},
             {{"cpu", "", "the process's share of the cores since last asked"},
              [](const node_row& row) -> cat_cell {
@@ -189,16 +189,16 @@ constexpr auto allocation_columns = std::to_array<cat_column<node_row>>({
     {{"shards", "s", "the copies on the node"},
      [](const node_row& row) -> cat_cell { return row.copies; }},
     {{"disk.indices", "di diskIndices", "their size"},
-     [](const node_row& row) -> cat_cell { return row.measured(byte_size{row.bytes}); }},
+     [](const node_row& row) -> cat_cell { return row.measured(byte_count{row.bytes}); }},
     {{"disk.used", "du diskUsed", "how much of the disk is taken"},
-     [](const node_row& row) -> cat_cell { return row.measured(byte_size{row.used_disk()}); }},
+     [](const node_row& row) -> cat_cell { return row.measured(byte_count{row.used_disk()}); }},
     {{"disk.avail", "da diskAvail", "how much of it is free"},
      [](const node_row& row) -> cat_cell {
-       return row.measured(byte_size{row.machine.getAvailableDiskBytes()});
+       return row.measured(byte_count{row.machine.getAvailableDiskBytes()});
      }},
     {{"disk.total", "dt diskTotal", "its size"},
      [](const node_row& row) -> cat_cell {
-       return row.measured(byte_size{row.machine.getDiskBytes()});
+       return row.measured(byte_count{row.machine.getDiskBytes()});
      }},
     {{"disk.percent", "dp diskPercent", "the share that is taken"},
      [](const node_row& row) -> cat_cell {

@@ -17,7 +17,7 @@ namespace {
 cat_cell stat_cell(const std::optional<shard_stats>& stats, shard_stat stat) {
   if (!stats)
     return {};
-  return stat == shard_stat::store_bytes ? cat_cell{byte_size{(*stats)[stat]}} : (*stats)[stat];
+  return stat == shard_stat::store_bytes ? cat_cell{byte_count{(*stats)[stat]}} : (*stats)[stat];
 }
 
 struct index_row {

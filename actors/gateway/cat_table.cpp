@@ -95,7 +95,7 @@ public:
   std::string operator()(std::int64_t number) const { return std::to_string(number); }
   std::string operator()(double number) const { return fmt::format("{:.2f}", number); }
   std::string operator()(percentage share) const { return fmt::format("{:.1f}%", share.value); }
-  std::string operator()(byte_size size) const {
+  std::string operator()(byte_count size) const {
     return byte_unit_ ? std::to_string(size.bytes / *byte_unit_) : format_bytes(size.bytes);
   }
   std::string operator()(std::chrono::milliseconds time) const {

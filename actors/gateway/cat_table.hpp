@@ -21,10 +21,10 @@ namespace troupe {
 inline constexpr std::string_view cat_parameters =
     "v h s bytes time help local master_timeout cluster_manager_timeout";
 
-struct byte_size {
+struct byte_count {
   std::int64_t bytes;
 
-  auto operator<=>(const byte_size&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const byte_count&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A share, shown with one decimal and a percent sign.
@@ -36,7 +36,7 @@ struct percentage {
 
 /// `std::monostate` is a blank. A `double` is shown with two decimals.
 using cat_cell = std::variant<std::monostate, std::string, std::int64_t, double, percentage,
-                              byte_size, std::chrono::milliseconds>;
+                              byte_count, std::chrono::milliseconds>;
 
 /// Blank if `text` is empty.
 [[nodiscard]] cat_cell text_cell(std::string_view text);

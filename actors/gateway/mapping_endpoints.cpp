@@ -2,6 +2,7 @@
 
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/metadata_rest.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/mapping.hpp"
 
 namespace troupe {

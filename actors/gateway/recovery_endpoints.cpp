@@ -110,15 +110,15 @@ constexpr auto recovery_columns = std::to_array<cat_column<recovery_row>>({
      [](const recovery_row& row) -> cat_cell { return row.figures.getFiles().getTotal(); }},
     {{"bytes", "b", "bytes to be sent"},
      [](const recovery_row& row)
-         -> cat_cell { return byte_size{row.figures.getBytes().getTotal()}; }},
+         -> cat_cell { return byte_count{row.figures.getBytes().getTotal()}; }},
     {{"bytes_recovered", "br", "those that have arrived"},
      [](const recovery_row& row)
-         -> cat_cell { return byte_size{row.figures.getBytes().getRecovered()}; }},
+         -> cat_cell { return byte_count{row.figures.getBytes().getRecovered()}; }},
     {{"bytes_percent", "bp", "their share"},
      [](const recovery_row& row) -> cat_cell { return row.share(row.figures.getBytes()); }},
     {{"bytes_total", "tb", "bytes to be sent"},
      [](const recovery_row& row)
-         -> cat_cell { return byte_size{row.figures.getBytes().getTotal()}; }},
+         -> cat_cell { return byte_count{row.figures.getBytes().getTotal()}; }},
     {{"translog_ops", "to", "writes to be replayed"},
      [](const recovery_row& row) -> cat_cell { return row.figures.getOperations().getTotal(); }},
     {{"translog_ops_recovered", "tor", "those that have been"},

@@ -35,7 +35,7 @@ public:
     if (!index)
       return give_up({errors::index_not_found, "the index was deleted"});
     if (index->closed)
-      return give_up({{"index_closed_exception", 400}, "closed"});
+      return give_up({errors::index_closed, "closed"});
     const shard_placement& placement = state->placement(uuid, request_->getShard().getNumber());
     if (const shard_copy* failed = hopeless_copy(placement))
       return give_up({errors::shard_unavailable, "shard [{}] has failed: {}",
@@ -61,8 +61,7 @@ private:
   void address_to(std::int64_t term) {
     if (request_->getPrimaryTerm() == term && request_->getIsRetry() == is_in_doubt_)
       return;
-    message_builder<schema::WriteRequest> copy{
-        request_->totalSize().wordCount * sizeof(capnp::word) + 64};
+    message_builder<schema::WriteRequest> copy{byte_size(*request_) + 64};
     copy->setShard(request_->getShard());
     copy->setRequestId(request_->getRequestId());
     copy->setStamp(request_->getStamp());

@@ -221,7 +221,7 @@ void node_link::receive(const caf::message& content) {
   } else if (id_ != 0) {
     take(frame);
   } else {
-    early_weight_ += weight_of(frame->totalSize().wordCount * sizeof(capnp::word));
+    early_weight_ += weight_of(byte_size(*frame));
     if (early_weight_ > 4 * link_limits::window_bytes)
       throw error{errors::illegal_argument, "more came than the window allows"};
     early_.push_back(frame);

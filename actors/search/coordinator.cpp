@@ -12,6 +12,7 @@
 #include "actors/search/retries.hpp"
 #include "actors/search/shard_table.hpp"
 #include "actors/search/spawn.hpp"
+#include "engine/phases/search_request.hpp"
 #include "engine/phases/shard_statistics.hpp"
 #include "engine/phases/untrusted.hpp"
 

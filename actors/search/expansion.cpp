@@ -1,5 +1,7 @@
 #include "actors/search/expansion.hpp"
 
+#include "engine/phases/search_request.hpp"
+
 namespace troupe {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/search/failures.hpp"
+#include "engine/phases/search_request.hpp"
 
 namespace troupe {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "actors/cluster/blocks.hpp"
 #include "actors/search/scope_builder.hpp"
+#include "engine/phases/search_request.hpp"
 
 namespace troupe {
 namespace {

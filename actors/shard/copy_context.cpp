@@ -3,8 +3,7 @@
 namespace troupe {
 
 bool copy_context::is_started() const {
-  const shard_copy& own = own_copy();
-  return own.state == copy_state::in_sync && own.started == own_tenure() && own.failure.empty();
+  return own_copy().serves_during(own_tenure());
 }
 
 std::string copy_context::name() const {

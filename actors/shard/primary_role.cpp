@@ -19,10 +19,6 @@ constexpr auto write_patience = 45s;
 constexpr auto drain_patience = 200ms;
 constexpr auto pause_between_handovers = 2s;
 
-bool is_fed(const shard_copy& copy) {
-  return copy.state == copy_state::in_sync || copy.state == copy_state::recovering;
-}
-
 error given_up() {
   return {errors::primary_lost, "the primary gave up the write before every copy had it"};
 }
@@ -101,7 +97,7 @@ void primary_role::report_started() {
 void primary_role::match_feeds() {
   auto ended = std::exchange(feeds_, {});
   for (const shard_copy& copy : context_.placement().copies) {
-    if (copy.node == context_.state->own_id() || !is_fed(copy))
+    if (copy.node == context_.state->own_id() || !copy.is_fed())
       continue;
     const auto known = std::ranges::find_if(ended, [&](const auto& feed) {
       return feed->address().node == copy.node && feed->address().assignment == copy.assignment;

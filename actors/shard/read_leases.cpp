@@ -60,8 +60,7 @@ struct read_leases::parts : std::enable_shared_from_this<parts> {
     const index_ptr index = state->find_by_uuid(index_uuid);
     const shard_placement& placement = state->placement(index_uuid, number);
     const shard_copy* own = placement.copy_on(state->own_id());
-    if (!index || own == nullptr || own->state != copy_state::in_sync ||
-        own->started != state->tenure_of(*index, own->node))
+    if (!index || own == nullptr || !own->serves_during(state->tenure_of(*index, own->node)))
       return cover::out_of_sync;
     const time_point now = context.now();
     cover found = cover::covered;
@@ -69,7 +68,7 @@ struct read_leases::parts : std::enable_shared_from_this<parts> {
     std::unique_lock lock{mutex};
     for (const shard_copy& copy : placement.copies) {
       // A copy that is recovering may be in sync, and promoted, before this node hears of it.
-      if (&copy == own || copy.state == copy_state::absent || copy.state == copy_state::failed)
+      if (&copy == own || !copy.is_fed())
         continue;
       lease& held = leases[copy.node];
       if (held.held_until <= asked.value_or(now) || held.revision > state->origin().revision)

@@ -70,7 +70,7 @@ void replica_feed::pump() {
   if (is_reporting_start_ || !goal_ || synced_seq_no_ < *goal_)
     return;
   const shard_copy& copy = *context_.placement().copy_on(to_.node);
-  if (copy.state == copy_state::in_sync && copy.started == tenure_ && copy.failure.empty())
+  if (copy.serves_during(tenure_))
     return;
   is_reporting_start_ = true;
   if (!is_in_sync_ && context_.now() < not_in_sync_before_)

@@ -27,6 +27,10 @@ public:
   /// Replaces what `out` holds with the tokens of `text`, which is valid UTF-8. Throws only what
   /// `check` does: documents are analyzed after their write was acknowledged.
   void analyze(std::string_view text, token_list& out) const;
+  /// `text` after the filters that change a term but never split, drop or stem it, as the terms of
+  /// a prefix, wildcard, fuzzy or range query in a query string are treated.
+  [[nodiscard]] std::string normalize(std::string_view text) const;
+
   /// Throws a 400 if the character filters would make `text` far longer. Returns its filtered size.
   [[nodiscard]] std::size_t check(std::string_view text) const;
 

@@ -34,6 +34,10 @@ struct token {
   std::uint32_t start;
   std::uint32_t end;
   token_type type;
+  /// Stemmers leave a keyword alone.
+  bool is_keyword = false;
+  /// How many positions it spans. More than one makes the tokens a graph.
+  std::uint16_t position_length = 1;
 };
 
 /// The tokens of one text. Each stage of an analyzer works on the whole list, so no call is made

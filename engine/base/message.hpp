@@ -67,6 +67,12 @@ private:
   return kj::arrayPtr(bytes.data(), bytes.size()).asBytes();
 }
 
+/// How many bytes a struct or list takes, with all that it points to.
+template <class Reader>
+[[nodiscard]] std::size_t byte_size(const Reader& value) {
+  return value.totalSize().wordCount * sizeof(capnp::word);
+}
+
 void write_failure(schema::Failure::Builder out, const error& failure);
 [[nodiscard]] error read_failure(schema::Failure::Reader failure);
 

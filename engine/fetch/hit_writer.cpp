@@ -5,6 +5,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/wildcard.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 

@@ -5,7 +5,9 @@
 #include <utility>
 #include <vector>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/index/term_table.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "engine/index/format/field_reader.hpp"
 #include "engine/index/format/field_writer.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 namespace {

@@ -8,6 +8,7 @@
 #include "engine/index/format/field_reader.hpp"
 #include "engine/index/format/segment_file.hpp"
 #include "engine/index/format/term_filter.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 

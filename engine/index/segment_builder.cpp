@@ -8,6 +8,7 @@
 #include "engine/index/field_inverter.hpp"
 #include "engine/index/format/document_store.hpp"
 #include "engine/index/format/segment_file.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 namespace {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/analysis/index_analysis.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/base/utf8.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 namespace {

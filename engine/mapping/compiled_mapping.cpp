@@ -2,6 +2,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/parameters.hpp"
 
 namespace troupe {

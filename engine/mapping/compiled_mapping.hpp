@@ -54,8 +54,9 @@ struct mapping_settings {
   /// Throws `errors::illegal_argument` if a whole mapping passes one of the limits.
   void check_limits(const definition& root) const;
 
+  settings all;
   index_analysis analysis;
-  std::map<std::string, bm25_parameters, std::less<>> similarities;
+  std::map<std::string, similarity_options, std::less<>> similarities;
   /// The defaults of the parameters of these names.
   bool coerce;
   bool ignore_malformed;
@@ -65,7 +66,6 @@ struct mapping_settings {
   std::size_t max_nested_fields;
   std::size_t max_nested_objects;
   std::size_t max_name_length;
-  std::size_t max_terms_count;
 };
 
 /// A definition with its names resolved, laid out for parsing documents. It points into itself.

@@ -3,6 +3,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
 #include "engine/mapping/definition.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/mapping.hpp"
 #include "engine/mapping/parameters.hpp"
 

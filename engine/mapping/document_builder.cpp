@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/ip_address.hpp"
 #include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/base/utf8.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/field_values.hpp"
 #include "engine/mapping/sort_values.hpp"
 

@@ -5,6 +5,7 @@
 #include "engine/base/error.hpp"
 #include "engine/mapping/document_builder.hpp"
 #include "engine/mapping/dynamic_fields.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 namespace {

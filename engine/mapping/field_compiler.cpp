@@ -1,6 +1,8 @@
+#include "engine/analysis/analyzer.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
 #include "engine/mapping/compiled_mapping.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/field_values.hpp"
 #include "engine/mapping/sort_values.hpp"
 

@@ -9,8 +9,11 @@ namespace troupe {
 namespace {
 
 constexpr auto type_names = std::to_array<std::string_view>(
-    {"keyword", "text", "byte", "short", "integer", "long", "half_float", "float", "double",
-     "boolean", "date", "ip", "binary", "_id", "_index"});
+    {"keyword", "text",       "byte",         "short",         "integer",
+     "long",    "half_float", "float",        "double",        "boolean",
+     "date",    "date_nanos", "scaled_float", "unsigned_long", "ip",
+     "binary",  "geo_point",  "range",        "completion",    "constant_keyword",
+     "_id",     "_index"});
 
 }  // namespace
 

@@ -7,13 +7,17 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/analysis/analyzer.hpp"
-
 namespace troupe {
 
+class analyzer;
 class date_format;
 class json_document;
+struct completion_mapping;
+struct field_extras;
+struct field_mapping;
 
+/// How a field's values are indexed and compared. Several of the types that mappings name share
+/// one.
 enum class field_type : std::uint8_t {
   keyword,
   text,
@@ -26,8 +30,18 @@ enum class field_type : std::uint8_t {
   float64,
   boolean,
   date,
+  date_nanos,
+  scaled_float,
+  uint64,
   ip,
   binary,
+  /// Has a column of the keys that `geo_point.hpp` makes.
+  geo_point,
+  /// Each value is a term that holds two bounds.
+  range,
+  completion,
+  /// No segment holds it: all documents have the mapping's value.
+  constant_keyword,
   /// `_id`, whose terms are not scored.
   id,
   /// `_index`, which no segment holds: its value is the index's name.
@@ -47,7 +61,7 @@ enum class field_type : std::uint8_t {
 
 /// Whether the type's values sort as keys (see `number_key.hpp`), or else as terms.
 [[nodiscard]] constexpr bool has_keys(field_type type) noexcept {
-  return type >= field_type::int8 && type <= field_type::date;
+  return type >= field_type::int8 && type <= field_type::uint64;
 }
 
 /// What the postings of a field's terms hold. Each includes those before it.
@@ -74,6 +88,24 @@ struct bm25_parameters {
   float b = 0.75F;
 };
 
+enum class similarity_kind : std::uint8_t { bm25, classic, boolean };
+
+/// How the terms of a field are scored.
+struct similarity_options {
+  similarity_kind kind = similarity_kind::bm25;
+  bm25_parameters bm25{};
+  /// Whether tokens stacked on another's position are left out of a field's length.
+  bool discount_overlaps = true;
+};
+
+/// A hidden field that holds the prefixes of another's terms, at their positions.
+struct prefix_index {
+  const field_mapping* field = nullptr;
+  /// In code points.
+  std::uint32_t min_chars = 0;
+  std::uint32_t max_chars = 0;
+};
+
 /// One leaf field or multi-field of a mapping. Immutable once its mapping is built.
 struct field_mapping {
   /// The full path, such as `user.name.keyword`.
@@ -83,9 +115,11 @@ struct field_mapping {
   std::shared_ptr<const analyzer> index_analyzer;
   /// The positions left free between two values of an analyzed field.
   std::uint32_t position_gap = 100;
-  bm25_parameters similarity{};
+  similarity_options similarity{};
 
   field_type type = field_type::keyword;
+  /// As the mapping spells it, such as `search_as_you_type`.
+  std::string type_name{};
   /// The parameters `index`, `doc_values` and `store`.
   bool indexed = true;
   bool doc_values = true;
@@ -94,6 +128,12 @@ struct field_mapping {
   bool ignore_malformed = false;
   /// Whether it is a multi-field, which takes its values from the field that its name extends.
   bool is_multi_field = false;
+  /// Whether matches in a text all score alike, as in `match_only_text`.
+  bool is_unscored = false;
+  /// Whether the mapping asks for offsets, in `index_options` or `term_vector`.
+  bool has_offsets = false;
+  /// What a `scaled_float` is multiplied by to give its key.
+  double scaling_factor = 1;
   /// In UTF-16 code units.
   std::uint32_t ignore_above = std::numeric_limits<std::int32_t>::max();
   /// For `match` and `match_phrase`. Null if the text is one term as it stands.
@@ -109,6 +149,14 @@ struct field_mapping {
   std::string nested_path{};
   std::vector<const field_mapping*> multi_fields{};
   std::vector<std::string> copy_to{};
+  /// From `index_prefixes` or `search_as_you_type`.
+  prefix_index prefixes{};
+  /// From `index_phrases`: a hidden field whose terms are two neighbouring terms and a space.
+  const field_mapping* word_pairs = nullptr;
+  /// Set for a `completion` field alone.
+  std::shared_ptr<const completion_mapping> completion{};
+  /// What only a few types have. Null for the others.
+  std::shared_ptr<const field_extras> extras{};
 };
 
 /// A segment holds each root document's id as the only term of this field.

@@ -6,10 +6,12 @@
 #include <cstdlib>
 #include <limits>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/base/date_format.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/ip_address.hpp"
 #include "engine/base/json.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/number_key.hpp"
 
 namespace troupe {

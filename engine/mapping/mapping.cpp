@@ -9,6 +9,7 @@
 #include "engine/base/split.hpp"
 #include "engine/base/wildcard.hpp"
 #include "engine/mapping/compiled_mapping.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/parameters.hpp"
 
 namespace troupe {
@@ -123,8 +124,22 @@ bool mapping::has_nested() const noexcept {
   return compiled_->has_nested;
 }
 
-std::size_t mapping::max_terms_count() const noexcept {
-  return compiled_->index->max_terms_count;
+bool mapping::is_nested(std::string_view path) const noexcept {
+  return std::ranges::any_of(compiled_->objects, [path](const object_mapping& object) {
+    return object.nested && object.path == path;
+  });
+}
+
+std::string_view mapping::nested_parent(std::string_view path) const noexcept {
+  const auto found = std::ranges::find(compiled_->objects, path, &object_mapping::path);
+  const object_mapping* outer = found == compiled_->objects.end() ? nullptr : found->parent;
+  while (outer != nullptr && !outer->nested)
+    outer = outer->parent;
+  return outer == nullptr ? std::string_view{} : outer->path;
+}
+
+const settings& mapping::index_settings() const noexcept {
+  return compiled_->index->all;
 }
 
 std::shared_ptr<const analyzer> mapping::find_analyzer(std::string_view name) const {

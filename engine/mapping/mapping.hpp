@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "engine/base/settings.hpp"
-#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 
+class analyzer;
 class index_analysis;
 class json_writer;
 struct compiled_mapping;
+struct field_mapping;
 
 /// The fields of an index, and the analyzers, similarities and limits that its settings give them.
 /// Immutable, so make a new one when the settings change. Any thread may call.
@@ -49,9 +50,12 @@ public:
   [[nodiscard]] bool routing_required() const noexcept;
   [[nodiscard]] bool source_enabled() const noexcept;
   [[nodiscard]] bool has_nested() const noexcept;
-  /// `index.max_terms_count`.
-  [[nodiscard]] std::size_t max_terms_count() const noexcept;
-
+  /// Whether `path` is an object of type `nested`.
+  [[nodiscard]] bool is_nested(std::string_view path) const noexcept;
+  /// The innermost `nested` object around the object at `path`. Empty if that is the root.
+  [[nodiscard]] std::string_view nested_parent(std::string_view path) const noexcept;
+  /// The settings that it was made with, for the limits and defaults of requests.
+  [[nodiscard]] const settings& index_settings() const noexcept;
   /// One of the index's own analyzers or a built-in one. Null if there is none of that name.
   [[nodiscard]] std::shared_ptr<const analyzer> find_analyzer(std::string_view name) const;
   [[nodiscard]] const index_analysis& analysis() const noexcept;

@@ -17,7 +17,7 @@ std::size_t limit(const settings& index_settings, std::string_view key, std::int
   return static_cast<std::size_t>(value);
 }
 
-bm25_parameters read_similarity(std::string_view name, const settings& options) {
+similarity_options read_similarity(std::string_view name, const settings& options) {
   if (!options.contains("type"))
     throw error{errors::illegal_argument, "Similarity [{}] must have an associated type", name};
   if (const auto type = options.text("type"); type != "BM25" && type != "LegacyBM25")
@@ -35,7 +35,7 @@ bm25_parameters read_similarity(std::string_view name, const settings& options) 
                 "illegal k1 value: {}, must be a non-negative finite value", read.k1};
   if (std::isnan(read.b) || read.b < 0 || read.b > 1)
     throw error{errors::illegal_argument, "illegal b value: {}, must be between 0 and 1", read.b};
-  return read;
+  return {.bm25 = read};
 }
 
 class limit_check {
@@ -78,7 +78,8 @@ void mapping_settings::check_limits(const definition& root) const {
 }
 
 mapping_settings::mapping_settings(const settings& index_settings)
-    : analysis(index_settings),
+    : all(index_settings),
+      analysis(index_settings),
       coerce(index_settings.boolean("index.mapping.coerce", true)),
       ignore_malformed(index_settings.boolean("index.mapping.ignore_malformed", false)),
       ignore_above(static_cast<std::uint32_t>(std::min<std::size_t>(
@@ -89,14 +90,13 @@ mapping_settings::mapping_settings(const settings& index_settings)
       max_nested_fields(limit(index_settings, "index.mapping.nested_fields.limit", 50)),
       max_nested_objects(limit(index_settings, "index.mapping.nested_objects.limit", 10'000)),
       max_name_length(limit(index_settings, "index.mapping.field_name_length.limit",
-                            std::numeric_limits<std::int64_t>::max())),
-      max_terms_count(limit(index_settings, "index.max_terms_count", 65'536)) {
+                            std::numeric_limits<std::int64_t>::max())) {
   const settings defined = index_settings.under("index.similarity.");
   for (const std::string& name : defined.group_names())
     similarities.emplace(name, read_similarity(name, defined.under(name + '.')));
-  if (!similarities.emplace("BM25", bm25_parameters{}).second)
+  if (!similarities.emplace("BM25", similarity_options{}).second)
     throw error{errors::illegal_argument, "Cannot redefine built-in Similarity [BM25]"};
-  similarities.emplace("default", bm25_parameters{});
+  similarities.emplace("default", similarity_options{});
 }
 
 }  // namespace troupe

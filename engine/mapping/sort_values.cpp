@@ -5,6 +5,7 @@
 #include "engine/base/ip_address.hpp"
 #include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/field_values.hpp"
 
 namespace troupe {

@@ -4,6 +4,7 @@
 
 #include "engine/base/json_writer.hpp"
 #include "engine/base/message.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/number_key.hpp"
 #include "engine/phases/sort_column.hpp"
 

@@ -8,6 +8,7 @@
 
 #include "engine/base/message.hpp"
 #include "engine/mapping/number_key.hpp"
+#include "engine/phases/search_request.hpp"
 
 namespace troupe {
 namespace {
@@ -56,6 +57,10 @@ hit_merger::hit_merger(const hits_request& request, std::size_t batch_size)
   if (keys_.empty())
     keys_.push_back({.descending = true, .missing_first = false});
   row_size_ = keys_.size() + (collapses() ? 1 : 0);
+}
+
+bool hit_merger::collapses() const noexcept {
+  return !request_->collapse_field.empty();
 }
 
 void hit_merger::add(std::uint32_t shard, schema::QueryResult::Reader result) {

@@ -9,10 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/phases/search_request.hpp"
 #include "schema/search.capnp.h"
 
 namespace troupe {
+
+struct hits_request;
 
 /// Where a hit is to be fetched from. Between hits that sort alike, the lesser address wins.
 struct hit_address {
@@ -94,7 +95,7 @@ private:
     std::size_t index;
   };
 
-  [[nodiscard]] bool collapses() const noexcept { return !request_->collapse_field.empty(); }
+  [[nodiscard]] bool collapses() const noexcept;
   [[nodiscard]] const sort_cell* cells_of(row hit) const noexcept;
   [[nodiscard]] std::optional<std::string_view> group_of(row hit) const noexcept;
   [[nodiscard]] bool sorts_before(row left, row right) const noexcept;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/phases/search_request.hpp"
 #include "engine/query/query_parser.hpp"
 
 namespace troupe {

@@ -5,12 +5,13 @@
 #include <string_view>
 
 #include "engine/base/message.hpp"
-#include "engine/mapping/mapping.hpp"
-#include "engine/phases/search_request.hpp"
-#include "engine/query/query.hpp"
 #include "schema/search.capnp.h"
 
 namespace troupe {
+
+class mapping;
+struct query;
+struct search_request;
 
 /// A `schema::Search` together with its parse. Copies share both, so a node reads the JSON once and
 /// analyzes the query once for each index, however many shards and phases there are. Any thread may

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "engine/fetch/hit_writer.hpp"
+#include "engine/phases/search_request.hpp"
 
 namespace troupe {
 namespace {

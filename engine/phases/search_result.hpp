@@ -18,6 +18,8 @@
 
 namespace troupe {
 
+struct search_request;
+
 namespace errors {
 inline constexpr error_kind search_timeout{"search_timeout_exception", 429};
 }

@@ -4,12 +4,12 @@
 
 #include "engine/fetch/hit_writer.hpp"
 #include "engine/phases/collapse.hpp"
+#include "engine/phases/search_request.hpp"
 #include "engine/phases/shard_statistics.hpp"
 
 namespace troupe {
 namespace {
 
-constexpr error_kind too_large{"circuit_breaking_exception", 429};
 constexpr std::size_t max_fetched_bytes = std::size_t{400} << 20;
 constexpr std::size_t typical_hit_bytes = 1024;
 constexpr std::chrono::microseconds typical_hit_cost{4};
@@ -186,7 +186,8 @@ shard_search::fetched_hits shard_search::load(std::span<const std::uint32_t> ran
     }
     out.end_object();
     if (fetched.json.size() > max_fetched_bytes)
-      throw error{too_large, "the hits of one shard take more than [{}] bytes; ask for fewer",
+      throw error{errors::circuit_breaking,
+                  "the hits of one shard take more than [{}] bytes; ask for fewer",
                   max_fetched_bytes};
     fetched.ends.push_back(static_cast<std::uint32_t>(fetched.json.size()));
   }

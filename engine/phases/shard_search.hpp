@@ -13,6 +13,7 @@
 #include "engine/index/view.hpp"
 #include "engine/mapping/mapping.hpp"
 #include "engine/phases/parsed_search.hpp"
+#include "engine/phases/search_request.hpp"
 #include "engine/phases/sort_column.hpp"
 #include "engine/search/searcher.hpp"
 #include "schema/search.capnp.h"

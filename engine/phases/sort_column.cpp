@@ -7,6 +7,7 @@
 #include "engine/base/digits.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/message.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/sort_values.hpp"
 
 namespace troupe {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/base/json_writer.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/mapping.hpp"
 #include "engine/phases/sort_request.hpp"
 #include "engine/search/ranking.hpp"

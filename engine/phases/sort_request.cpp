@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/base/error.hpp"
+#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "engine/base/date_format.hpp"
 #include "engine/base/json.hpp"
+#include "engine/mapping/field_mapping.hpp"
 #include "engine/search/ranking.hpp"
 
 namespace troupe {

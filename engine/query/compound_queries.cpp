@@ -28,9 +28,9 @@ void read_clauses(query_reader& reader, const json_value& given, std::vector<que
   }
 }
 
-query with_common_options(query plain, const json_value& body) {
+query with_common_options(query_reader& reader, query plain, const json_value& body) {
   for (const json_value& option : body)
-    read_common_option(body.key(), option, plain.boost);
+    reader.read_common_option(body.key(), option, plain.boost);
   return plain;
 }
 
@@ -47,7 +47,7 @@ query read_bool(query_reader& reader, const json_value& body) {
     else if (option.key() == "adjust_pure_negative")
       adjusts_pure_negative = option.as_bool();
     else if (option.key() != "minimum_should_match")
-      read_common_option("bool", option, boost);
+      reader.read_common_option("bool", option, boost);
     else if (!option.is(json_kind::null))
       minimum = option.as_text();
   }
@@ -71,19 +71,19 @@ query read_constant_score(query_reader& reader, const json_value& body) {
     if (option.key() == "filter")
       constant.filter.push_back(reader.read(option));
     else
-      read_common_option("constant_score", option, boost);
+      reader.read_common_option("constant_score", option, boost);
   }
   if (constant.filter.empty())
     throw error{errors::parsing, "[constant_score] requires a 'filter' element"};
   return {std::move(constant), boost};
 }
 
-query read_match_all(query_reader& /*reader*/, const json_value& body) {
-  return with_common_options({match_all_query{}}, body);
+query read_match_all(query_reader& reader, const json_value& body) {
+  return with_common_options(reader, {match_all_query{}}, body);
 }
 
-query read_match_none(query_reader& /*reader*/, const json_value& body) {
-  return with_common_options({match_none_query{}}, body);
+query read_match_none(query_reader& reader, const json_value& body) {
+  return with_common_options(reader, {match_none_query{}}, body);
 }
 
 }  // namespace troupe

@@ -19,13 +19,13 @@ std::vector<operand> operands_of(std::string_view type, const json_value& list) 
 }
 
 /// Reads the long form, `{"value":…}`. Null if that is missing.
-const json_value* read_term_options(const json_value& options, float& boost) {
+const json_value* read_term_options(query_reader& reader, const json_value& options, float& boost) {
   const json_value* value = nullptr;
   for (const json_value& option : options) {
     if (option.key() == "value" || option.key() == "term")
       value = &option;
     else if (option.key() != "case_insensitive")
-      read_common_option("term", option, boost);
+      reader.read_common_option("term", option, boost);
     else if (option.as_bool())
       refuse_for_now("term", option.key());
   }
@@ -38,7 +38,7 @@ query read_term(query_reader& reader, const json_value& body) {
   const json_value& target = only_field(body);
   float boost = 1;
   const json_value* value =
-      target.is(json_kind::object) ? read_term_options(target, boost) : &target;
+      target.is(json_kind::object) ? read_term_options(reader, target, boost) : &target;
   if (value == nullptr || value->is(json_kind::null))
     throw error{errors::illegal_argument, "value cannot be null"};
   if (value->is(json_kind::array))
@@ -56,7 +56,7 @@ query read_terms(query_reader& reader, const json_value& body) {
   float boost = 1;
   for (const json_value& member : body) {
     if (member.is_scalar())
-      read_common_option("terms", member, boost);
+      reader.read_common_option("terms", member, boost);
     else if (target != nullptr)
       throw error{errors::parsing, "[terms] query does not support multiple fields"};
     else
@@ -73,7 +73,9 @@ query read_terms(query_reader& reader, const json_value& body) {
   if (field == nullptr || values.empty())
     return {};
   const auto build = [&] {
-    if (const std::size_t limit = reader.fields()->max_terms_count(); values.size() > limit)
+    if (const std::size_t limit =
+            reader.fields()->index_settings().integer("index.max_terms_count", 65536);
+        values.size() > limit)
       throw error{errors::illegal_argument,
                   "The number of terms [{}] used in the Terms Query request has exceeded the "
                   "allowed maximum of [{}]. This maximum can be set by changing the "
@@ -89,7 +91,7 @@ query read_ids(query_reader& reader, const json_value& body) {
   float boost = 1;
   for (const json_value& option : body) {
     if (option.key() != "values")
-      read_common_option("ids", option, boost);
+      reader.read_common_option("ids", option, boost);
     else if (option.is(json_kind::string))
       ids = {operand::from(option)};
     else
@@ -106,7 +108,7 @@ query read_exists(query_reader& reader, const json_value& body) {
     if (option.key() == "field")
       name = option.as_text();
     else
-      read_common_option("exists", option, boost);
+      reader.read_common_option("exists", option, boost);
   }
   if (name.empty())
     throw error{errors::parsing, "[exists] must be provided with a [field]"};

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/query/field_queries.hpp"
 #include "engine/query/minimum_should_match.hpp"
 #include "engine/query/query_reader.hpp"
@@ -56,7 +57,7 @@ bool read_match_option(const json_value& option, match_request& request) {
   return true;
 }
 
-void read_option(const json_value& option, match_request& request) {
+void read_option(query_reader& reader, const json_value& option, match_request& request) {
   const std::string_view key = option.key();
   if (key == "query") {
     request.text = operand::from(option);
@@ -70,11 +71,11 @@ void read_option(const json_value& option, match_request& request) {
     if (option.as_integer() > 0)
       refuse_for_now(request.type, key);
   } else if (request.is_phrase || !read_match_option(option, request)) {
-    read_common_option(request.type, option, request.boost);
+    reader.read_common_option(request.type, option, request.boost);
   }
 }
 
-match_request read_request(const json_value& body, bool is_phrase) {
+match_request read_request(query_reader& reader, const json_value& body, bool is_phrase) {
   constexpr std::string_view no_text = "No text specified for text query";
   if (body.empty())
     throw error{errors::parsing, std::string{no_text}};
@@ -82,7 +83,7 @@ match_request read_request(const json_value& body, bool is_phrase) {
   match_request request{body.key(), target.key(), is_phrase};
   if (target.is(json_kind::object))
     for (const json_value& option : target)
-      read_option(option, request);
+      read_option(reader, option, request);
   else if (!target.is(json_kind::null))
     request.text = operand::from(target);
   if (!request.text)
@@ -151,7 +152,7 @@ query build(query_reader& reader, const field_mapping& field, const match_reques
 }
 
 query read_either(query_reader& reader, const json_value& body, bool is_phrase) {
-  const match_request request = read_request(body, is_phrase);
+  const match_request request = read_request(reader, body, is_phrase);
   const field_mapping* field = reader.find(request.field_name);
   if (field == nullptr)
     return {};

@@ -54,7 +54,7 @@ query read_range(query_reader& reader, const json_value& body) {
   float boost = 1;
   for (const json_value& option : target)
     if (!read_range_option(option, range))
-      read_common_option("range", option, boost);
+      reader.read_common_option("range", option, boost);
   const field_mapping* field = reader.find(target.key());
   if (field == nullptr)
     return {};

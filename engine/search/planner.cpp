@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/base/error.hpp"
 #include "engine/search/bool_matcher.hpp"
 #include "engine/search/phrase_matcher.hpp"
 #include "engine/search/set_matchers.hpp"
@@ -15,20 +16,16 @@ bool matches_everything(const matcher* clause) noexcept {
   return dynamic_cast<const all_matcher*>(clause) != nullptr;
 }
 
-/// A boost of zero makes every score zero, so it also stands for a clause that only filters.
-class planner {
+/// Plans the kinds of node that nearly every query has.
+class core_planner {
 public:
-  planner(doc_id doc_count, std::size_t segment, term_lookup& terms, matcher_pool& pool) noexcept
-      : doc_count_(doc_count), segment_(segment), terms_(terms), pool_(pool) {}
+  explicit core_planner(segment_planner& in) noexcept
+      : in_(in),
+        doc_count_(in.doc_count()),
+        segment_(in.index()),
+        terms_(in.terms()),
+        pool_(in.pool()) {}
 
-  matcher* plan(const query& wanted, float outer_boost) {
-    const float boost = outer_boost * wanted.boost;
-    matcher* planned =
-        std::visit([&](const auto& node) { return this->build(node, boost); }, wanted.node);
-    return planned == nullptr || planned->traits().span.empty() ? nullptr : planned;
-  }
-
-private:
   static matcher* build(const match_none_query& /*node*/, float /*boost*/) { return nullptr; }
 
   matcher* build(const match_all_query& /*node*/, float boost) {
@@ -74,11 +71,17 @@ private:
         parts, bm25_scorer{field.similarity(), weight, *field.reader(segment_)});
   }
 
-  template <class ValueQuery>
-  matcher* build(const ValueQuery& node, float boost) {
-    const field_reader* reader = terms_[*node.field].reader(segment_);
-    return reader == nullptr ? nullptr
-                             : value_planner{*reader, doc_count_, boost, pool_}.plan(node);
+  template <class Node>
+  matcher* build(const Node& node, float boost) {
+    if constexpr (requires { plan_node(in_, node, boost); }) {
+      return plan_node(in_, node, boost);
+    } else if constexpr (requires(const value_planner& values) { values.plan(node); }) {
+      const field_reader* reader = in_.reader(*node.field);
+      return reader == nullptr ? nullptr
+                               : value_planner{*reader, doc_count_, boost, pool_}.plan(node);
+    } else {
+      throw error{errors::internal, "a query was planned before it was expanded"};
+    }
   }
 
   matcher* build(const constant_score_query& node, float boost) {
@@ -114,10 +117,11 @@ private:
     return scored ? pool_.make<bool_matcher>(*matches, std::move(clauses)) : matches;
   }
 
+private:
   /// False if one of them cannot match. Leaves out those that make no difference.
   bool add_required(const std::vector<query>& queries, float boost, std::vector<matcher*>& out) {
     for (const query& each : queries) {
-      matcher* clause = plan(each, boost);
+      matcher* clause = in_.plan(each, boost);
       if (clause == nullptr)
         return false;
       if (clause->best_score() > 0 || !matches_everything(clause))
@@ -128,7 +132,7 @@ private:
 
   void add_possible(const std::vector<query>& queries, float boost, std::vector<matcher*>& out) {
     for (const query& each : queries)
-      if (matcher* clause = plan(each, boost))
+      if (matcher* clause = in_.plan(each, boost))
         out.push_back(clause);
   }
 
@@ -148,6 +152,7 @@ private:
     return pool_.make<intersection_matcher>(std::move(required), clauses.excluded);
   }
 
+  segment_planner& in_;
   doc_id doc_count_;
   std::size_t segment_;
   term_lookup& terms_;
@@ -156,12 +161,13 @@ private:
 
 }  // namespace
 
-matcher* plan_segment(const query& wanted, const view& documents, std::size_t index,
-                      term_lookup& terms, matcher_pool& pool) {
-  const live_segment& segment = documents.segments()[index];
-  if (segment.visible_count() == 0)
+matcher* segment_planner::plan(const query& wanted, float outer_boost) {
+  if (segment_.deleted_count() == doc_count())
     return nullptr;
-  return planner{segment.data().doc_count(), index, terms, pool}.plan(wanted, 1);
+  const float boost = outer_boost * wanted.boost;
+  matcher* planned = std::visit(
+      [&](const auto& node) { return core_planner{*this}.build(node, boost); }, wanted.node);
+  return planned == nullptr || planned->traits().span.empty() ? nullptr : planned;
 }
 
 }  // namespace troupe

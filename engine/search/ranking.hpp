@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "engine/index/doc_bitset.hpp"
-#include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
+
+struct field_mapping;
 
 /// A score, a number's key or a document's number, or a term. `std::monostate` is no value.
 using sort_value = std::variant<std::monostate, float, std::int64_t, std::string>;

@@ -35,7 +35,7 @@ struct searcher::plan {
   const std::vector<matcher*>& matchers() {
     made.reserve(documents.segments().size());
     while (made.size() < documents.segments().size())
-      made.push_back(plan_segment(wanted, documents, made.size(), terms, pool));
+      made.push_back(segment_planner{documents, made.size(), terms, pool}.plan(wanted));
     return made;
   }
 

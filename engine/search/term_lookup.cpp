@@ -38,7 +38,7 @@ const field_lookup::term_entry& field_lookup::find(std::string_view term) {
 
 const bm25_field& field_lookup::similarity() {
   if (!similarity_)
-    similarity_.emplace(field_.similarity, doc_count_, token_count_);
+    similarity_.emplace(field_.similarity.bm25, doc_count_, token_count_);
   return *similarity_;
 }
 

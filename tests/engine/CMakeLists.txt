@@ -16,4 +16,6 @@ troupe_tests(search_tests search troupe_engine_search)
 
 troupe_tests(fetch_tests fetch troupe_engine_fetch)
 
+troupe_tests(suggest_tests suggest troupe_engine_phases)
+
 troupe_tests(phases_tests phases troupe_engine_phases)

@@ -10,6 +10,7 @@
 #include "actors/search/spawn.hpp"
 #include "actors/shard/shard_directory.hpp"
 #include "engine/index/store/buffer_budget.hpp"
+#include "engine/phases/search_request.hpp"
 #include "tests/actors/stepped_system.hpp"
 
 namespace troupe {

@@ -9,7 +9,6 @@ namespace {
 using namespace allocation;
 
 /// A placement is stored whole at each change.
-constexpr std::size_t longest_failure = 1000;
 
 void take_started(shard_placement& shard, const copy_report& report, tenure current) {
   shard_copy& copy = copy_at(shard, report.node);
@@ -39,7 +38,8 @@ void take_failed(shard_placement& shard, const copy_report& report, const cluste
                        });
   if (is_last && !copy.failure.empty() && shard.primary != report.node)
     return;
-  copy.failure = report.failure.empty() ? "unknown" : report.failure.substr(0, longest_failure);
+  copy.failure =
+      report.failure.empty() ? "unknown" : report.failure.substr(0, shard_copy::max_failure_bytes);
   ++copy.failures;
   if (is_last)
     relieve(shard, report.node);

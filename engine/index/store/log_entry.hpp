@@ -16,9 +16,7 @@ struct log_entry {
   [[nodiscard]] std::int64_t last_seq_no() const {
     return first_seq_no() + writes().getOperations().size() - 1;
   }
-  [[nodiscard]] std::size_t bytes() const {
-    return record->totalSize().wordCount * sizeof(capnp::word);
-  }
+  [[nodiscard]] std::size_t bytes() const { return byte_size(*record); }
 
   /// Entries that share a mapping share its owner.
   message<schema::LogRecord> mapping;

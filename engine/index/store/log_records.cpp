@@ -62,7 +62,7 @@ void log_writes(write_log& log, std::span<const logged_write> writes, write_batc
       const buffered_write& write = *writes[count].write;
       bytes += overhead + write.id.text.size() + write.routing.size() + write.source.size();
       for (; stamp != 0 && end_item <= writes[count].item; ++end_item)
-        bytes += results[end_item].totalSize().wordCount * sizeof(capnp::word);
+        bytes += byte_size(results[end_item]);
     }
     on_record(log.append(bytes, [&](schema::LogRecord::Builder record) {
       auto out = record.initWrites();
@@ -84,11 +84,9 @@ void log_writes(write_log& log, std::span<const logged_write> writes, write_batc
 }
 
 void log_copy(write_log& log, schema::LogRecord::Reader record) {
-  log.append(overhead + record.totalSize().wordCount * sizeof(capnp::word),
-             [record](schema::LogRecord::Builder out) {
-               record.isMapping() ? out.setMapping(record.getMapping())
-                                  : out.setWrites(record.getWrites());
-             });
+  log.append(overhead + byte_size(record), [record](schema::LogRecord::Builder out) {
+    record.isMapping() ? out.setMapping(record.getMapping()) : out.setWrites(record.getWrites());
+  });
 }
 
 message<schema::LogRecord> mapping_record(const shard_config& config) {

@@ -29,7 +29,7 @@ void request_memory::remember(schema::LogRecord::Writes::Reader record, std::int
   const auto known = requests_.find(record.getRequestId());
   if (known == requests_.end())
     return;  // Its beginning has been forgotten, so its stamp has too.
-  const std::size_t bytes = record.getResults().totalSize().wordCount * sizeof(capnp::word);
+  const std::size_t bytes = byte_size(record.getResults());
   message_builder<schema::LogRecord::Writes> kept{bytes + bytes_per_part / 4};
   kept->setRequestId(record.getRequestId());
   kept->setTimeMillis(record.getTimeMillis());

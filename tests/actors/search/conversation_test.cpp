@@ -7,6 +7,7 @@
 #include "actors/runtime/actor.hpp"
 #include "actors/search/spawn.hpp"
 #include "actors/shard/local_shard.hpp"
+#include "engine/phases/search_request.hpp"
 #include "tests/actors/search/fixtures.hpp"
 
 namespace troupe {

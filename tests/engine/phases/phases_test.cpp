@@ -7,6 +7,7 @@
 
 #include "engine/phases/hit_merger.hpp"
 #include "engine/phases/parsed_search.hpp"
+#include "engine/phases/search_request.hpp"
 #include "engine/phases/sort_column.hpp"
 
 namespace troupe {

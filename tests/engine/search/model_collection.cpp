@@ -37,7 +37,7 @@ model_fields::model_fields()
       time(make_field("time", {postings_detail::none, false, column_kind::numbers, true})),
       price(make_field("price", time.layout)),
       level(make_field("level", {postings_detail::none, false, column_kind::numbers})) {
-  note.similarity = {0.4F, 1};
+  note.similarity.bm25 = {0.4F, 1};
 }
 
 struct model_collection::draft {
