@@ -28,6 +28,7 @@ struct SegmentField {
   column @9 :SegmentColumn;
   numberIndex @10 :SegmentTable;
   termFilter @11 :SegmentTable;
+  postingCount @12 :UInt64;
 }
 
 struct SegmentTable {

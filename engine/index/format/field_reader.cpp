@@ -13,6 +13,7 @@ field_reader::field_reader(const checked_file& file, schema::SegmentField::Reade
               static_cast<column_kind>(field.getColumnKind()), field.hasNumberIndex()},
       segment_docs_(segment_docs),
       docs_with_terms_(field.getDocsWithTerms()),
+      posting_count_(field.getPostingCount()),
       token_count_(field.getTokenCount()),
       present_(field.getPresent()),
       terms_(field.getTerms()),

@@ -50,6 +50,8 @@ public:
   [[nodiscard]] std::string_view name() const noexcept { return name_; }
   [[nodiscard]] const field_layout& layout() const noexcept { return layout_; }
   [[nodiscard]] doc_id docs_with_terms() const noexcept { return docs_with_terms_; }
+  /// The sum of its terms' document frequencies.
+  [[nodiscard]] std::uint64_t posting_count() const noexcept { return posting_count_; }
   [[nodiscard]] std::uint64_t token_count() const noexcept { return token_count_; }
 
   /// The documents that have a value, or nothing if all have.
@@ -89,6 +91,7 @@ private:
   field_layout layout_;
   doc_id segment_docs_;
   doc_id docs_with_terms_;
+  std::uint64_t posting_count_;
   std::uint64_t token_count_;
   schema::SegmentPostings::Reader present_;
   terms_place terms_;

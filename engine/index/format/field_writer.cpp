@@ -99,6 +99,7 @@ void field_writer::end_terms() {
   dictionary_.finish(out_, place_.initTerms());
   dictionary_ = {};
   place_.setDocsWithTerms(docs_with_terms_.count());
+  place_.setPostingCount(posting_count_);
   place_.setTokenCount(token_count_);
   if (!term_filter_.empty()) {
     auto filter = place_.initTermFilter();

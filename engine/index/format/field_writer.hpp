@@ -29,6 +29,7 @@ public:
   /// See `postings_writer::add`.
   std::uint32_t* add_posting(doc_id doc, std::uint32_t frequency) {
     docs_with_terms_.insert(doc);
+    ++posting_count_;
     token_count_ += frequency;
     return lists_->add(doc, frequency);
   }
@@ -50,6 +51,7 @@ private:
   term_dictionary_writer dictionary_;
   std::vector<std::uint64_t> term_filter_;
   doc_bitset docs_with_terms_;
+  std::uint64_t posting_count_ = 0;
   std::uint64_t token_count_ = 0;
 };
 
