@@ -1,4 +1,4 @@
-#include "engine/analysis/index_analysis.hpp"
+#include "engine/analysis/stage_catalog.hpp"
 
 #include <array>
 #include <limits>
@@ -13,8 +13,8 @@ namespace {
 std::shared_ptr<const analyzer> chain(
     std::shared_ptr<const tokenizer> splitter,
     std::vector<std::shared_ptr<const token_filter>> filters = {}) {
-  return std::make_shared<analyzer>(std::vector<std::shared_ptr<const char_filter>>{},
-                                    std::move(splitter), std::move(filters));
+  return std::make_shared<analyzer>(analyzer_chain{{},
+                                    std::move(splitter), std::move(filters)});
 }
 
 std::shared_ptr<const analyzer> make_standard_analyzer(const settings& options) {
@@ -157,7 +157,7 @@ std::shared_ptr<const analyzer> built_in_analyzer(std::string_view name) {
   return part_catalog<analyzer>{}.find(name);
 }
 
-index_analysis::index_analysis(const settings& index_settings) {
+stage_catalog::stage_catalog(const settings& index_settings) {
   define_stages(index_settings, char_filters_);
   define_stages(index_settings, tokenizers_);
   define_stages(index_settings, token_filters_);
@@ -172,12 +172,12 @@ index_analysis::index_analysis(const settings& index_settings) {
   normalizers_.emplace("lowercase", chain(make_keyword_tokenizer({}), {make_lowercase_filter({})}));
 }
 
-std::shared_ptr<const analyzer> index_analysis::find_normalizer(std::string_view name) const {
+std::shared_ptr<const analyzer> stage_catalog::find_normalizer(std::string_view name) const {
   const auto found = normalizers_.find(name);
   return found == normalizers_.end() ? nullptr : found->second;
 }
 
-std::shared_ptr<const analyzer> index_analysis::make_analyzer(std::string_view name,
+std::shared_ptr<const analyzer> stage_catalog::make_analyzer(std::string_view name,
                                                               const settings& definition) const {
   if (name.starts_with('_'))
     throw error{errors::illegal_argument, "analyzer name must not start with '_'. got \"{}\"",
@@ -193,7 +193,7 @@ std::shared_ptr<const analyzer> index_analysis::make_analyzer(std::string_view n
               "analyzer [{}] must specify either an analyzer type, or a tokenizer", name};
 }
 
-std::shared_ptr<const analyzer> index_analysis::make_normalizer(std::string_view name,
+std::shared_ptr<const analyzer> stage_catalog::make_normalizer(std::string_view name,
                                                                 const settings& definition) const {
   if (definition.contains("tokenizer"))
     throw error{errors::illegal_argument, "Custom normalizer [{}] cannot configure a tokenizer",
@@ -206,7 +206,7 @@ std::shared_ptr<const analyzer> index_analysis::make_normalizer(std::string_view
   return make_chain(name, definition, make_keyword_tokenizer({}));
 }
 
-std::shared_ptr<const analyzer> index_analysis::make_chain(
+std::shared_ptr<const analyzer> stage_catalog::make_chain(
     std::string_view owner, const settings& definition,
     std::shared_ptr<const tokenizer> splitter) const {
   const std::int64_t gap =
@@ -214,9 +214,24 @@ std::shared_ptr<const analyzer> index_analysis::make_chain(
   if (gap < 0 || gap > std::numeric_limits<std::int32_t>::max())
     throw error{errors::illegal_argument, "[position_increment_gap] must be positive, got [{}]",
                 gap};
-  return std::make_shared<analyzer>(
+  return std::make_shared<analyzer>(analyzer_chain{
       require_all(char_filters_, definition, owner), std::move(splitter),
-      require_all(token_filters_, definition, owner), static_cast<std::uint32_t>(gap));
+      require_all(token_filters_, definition, owner), static_cast<std::uint32_t>(gap)});
+}
+
+struct index_analysis::definitions {
+  stage_catalog stages;
+};
+index_analysis::index_analysis(const settings& index_settings)
+    : defined_(std::make_shared<definitions>(definitions{stage_catalog{index_settings}})) {}
+std::shared_ptr<const analyzer> index_analysis::find_analyzer(std::string_view name) const {
+  return stages().find_analyzer(name);
+}
+std::shared_ptr<const analyzer> index_analysis::find_normalizer(std::string_view name) const {
+  return stages().find_normalizer(name);
+}
+const stage_catalog& index_analysis::stages() const noexcept {
+  return defined_->stages;
 }
 
 }  // namespace troupe

@@ -55,6 +55,13 @@ public:
   virtual void apply(token_list& list) const = 0;
 };
 
+struct analyzer_chain {
+  std::vector<std::shared_ptr<const char_filter>> char_filters;
+  std::shared_ptr<const tokenizer> splitter;
+  std::vector<std::shared_ptr<const token_filter>> token_filters;
+  std::uint32_t position_gap = 100;
+};
+
 /// Reads the option `max_token_length`, which counts UTF-16 code units.
 [[nodiscard]] std::size_t max_token_length(const settings& options);
 /// Throws if `options` has `key`, which would change the tokens but is not implemented.

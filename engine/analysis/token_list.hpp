@@ -19,6 +19,14 @@ enum class token_type : std::uint8_t {
   katakana,
   hangul,
   emoji,
+  url,
+  email,
+  cjk_single,
+  cjk_double,
+  shingle,
+  synonym,
+  gram,
+  fingerprint,
 };
 
 /// Lucene's name for it, such as `<ALPHANUM>`.
@@ -60,11 +68,19 @@ struct token_list {
     added.type = type;
   }
 
-  /// Valid UTF-8, and no two terms overlap unless they are the same range.
+  /// Whether a query must follow the paths that `position_length` draws. Shingles and bigrams
+  /// beside their parts also span positions, but are searched as if they were merely stacked.
+  [[nodiscard]] bool is_graph() const noexcept;
+
+  /// Valid UTF-8. Terms may overlap, so a filter that changes one term writes it anew at the end.
   std::string bytes;
   std::vector<token> tokens;
   /// How many positions the text takes, counting those of removed tokens.
   std::uint32_t position_count = 0;
+  /// Set by the filters whose tokens `is_graph` passes over.
+  bool has_overlapping_grams = false;
+  /// For the stages: the text that offsets refer to. It dangles once they have run.
+  std::string_view original{};
 };
 
 }  // namespace troupe

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "engine/analysis/analyzer.hpp"
-#include "engine/analysis/index_analysis.hpp"
+#include "engine/analysis/stage_catalog.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/base/utf8.hpp"
@@ -62,7 +62,7 @@ struct chosen_analyzer {
 class analyzer_choice {
 public:
   analyzer_choice(const json_value& body, const mapping* fields)
-      : body_(body), fields_(fields), parts_(fields == nullptr ? built_in_ : fields->analysis()) {}
+      : body_(body), fields_(fields), parts_(fields == nullptr ? built_in_.stages() : fields->analysis().stages()) {}
 
   [[nodiscard]] chosen_analyzer choose() const {
     if (has_stages(body_))
@@ -109,10 +109,10 @@ private:
   [[nodiscard]] chosen_analyzer assemble() const {
     const json_value* splitter = given(body_, "tokenizer");
     return {
-        std::make_shared<analyzer>(stages(parts_.char_filters(), "char_filter"),
+        std::make_shared<analyzer>(analyzer_chain{stages(parts_.char_filters(), "char_filter"),
                                    splitter == nullptr ? part_catalog<tokenizer>{}.find("keyword")
                                                        : stage(parts_.tokenizers(), *splitter),
-                                   stages(parts_.token_filters(), "filter")),
+                                   stages(parts_.token_filters(), "filter")}),
         splitter == nullptr ? 0 : analyzer::default_position_gap};
   }
 
@@ -143,7 +143,7 @@ private:
   const json_value& body_;
   const mapping* fields_;
   index_analysis built_in_;
-  const index_analysis& parts_;
+  const stage_catalog& parts_;
 };
 
 /// Turns offsets in bytes into offsets in UTF-16 code units. Quick if each is near the last.
