@@ -27,7 +27,8 @@ void report_scored_terms(const query& wanted, term_lookup& terms, statistics& ou
 
 }  // namespace
 
-struct searcher::plan {
+class searcher::plan {
+public:
   plan(const view& searched, query original)
       : documents(searched), wanted(rewrite(std::move(original))), terms(searched) {}
 
@@ -46,7 +47,7 @@ struct searcher::plan {
   std::vector<matcher*> made;
 };
 
-searcher::searcher(const view& documents, query wanted)
+searcher::searcher(const view& documents, query wanted, search_limits /*limits*/)
     : plan_(std::make_unique<plan>(documents, std::move(wanted))) {}
 
 searcher::searcher(searcher&&) noexcept = default;
@@ -75,13 +76,13 @@ std::uint64_t searcher::estimated_cost(const ranking& order) const {
   return (nanoseconds + std::min<std::uint64_t>(matches, order.size) * nanoseconds_per_hit) / 1000;
 }
 
-statistics searcher::local_statistics() const {
-  statistics found;
+statistics searcher::local_statistics(statistics others) const {
+  statistics found = std::move(others);
   report_scored_terms(plan_->wanted, plan_->terms, found);
   return found;
 }
 
-void searcher::use_statistics(const statistics& global) {
+void searcher::use_statistics(statistics global) {
   plan_->made.clear();
   plan_->pool = {};
   std::ignore = local_statistics();  // Only terms that were looked up can adopt theirs.
