@@ -11,5 +11,9 @@ namespace troupe {
 /// millisecond. Throws `errors::parse`.
 [[nodiscard]] std::int64_t parse_date_math(std::string_view text, const date_format& format,
                                            std::int64_t now, const date_defaults& defaults = {});
+/// The same, with the digits below a millisecond. Rounding drops them.
+[[nodiscard]] precise_instant parse_precise_date_math(std::string_view text,
+                                                      const date_format& format, std::int64_t now,
+                                                      const date_defaults& defaults = {});
 
 }  // namespace troupe

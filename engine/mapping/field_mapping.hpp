@@ -59,6 +59,10 @@ enum class field_type : std::uint8_t {
   return type >= field_type::float16 && type <= field_type::float64;
 }
 
+[[nodiscard]] constexpr bool is_date(field_type type) noexcept {
+  return type == field_type::date || type == field_type::date_nanos;
+}
+
 /// Whether the type's values sort as keys (see `number_key.hpp`), or else as terms.
 [[nodiscard]] constexpr bool has_keys(field_type type) noexcept {
   return type >= field_type::int8 && type <= field_type::uint64;
@@ -106,6 +110,13 @@ struct prefix_index {
   std::uint32_t max_chars = 0;
 };
 
+/// What the parameter `term_vector` asks for.
+struct term_vector_options {
+  bool stored = false;
+  bool positions = false;
+  bool offsets = false;
+};
+
 /// One leaf field or multi-field of a mapping. Immutable once its mapping is built.
 struct field_mapping {
   /// The full path, such as `user.name.keyword`.
@@ -128,10 +139,13 @@ struct field_mapping {
   bool ignore_malformed = false;
   /// Whether it is a multi-field, which takes its values from the field that its name extends.
   bool is_multi_field = false;
-  /// Whether matches in a text all score alike, as in `match_only_text`.
+  /// Whether it only serves another field, so that no pattern of names finds it.
+  bool is_hidden = false;
+  /// Whether all matches of a term score alike, as in `match_only_text` and `wildcard`.
   bool is_unscored = false;
   /// Whether the mapping asks for offsets, in `index_options` or `term_vector`.
   bool has_offsets = false;
+  term_vector_options term_vector{};
   /// What a `scaled_float` is multiplied by to give its key.
   double scaling_factor = 1;
   /// In UTF-16 code units.
@@ -149,13 +163,16 @@ struct field_mapping {
   std::string nested_path{};
   std::vector<const field_mapping*> multi_fields{};
   std::vector<std::string> copy_to{};
+  /// Set for a key of a `flattened` field, whose `name` is that of a hidden field which all keys
+  /// share. Its values are the terms that begin with this, less this. It ends in a zero byte.
+  std::string term_prefix{};
   /// From `index_prefixes` or `search_as_you_type`.
   prefix_index prefixes{};
   /// From `index_phrases`: a hidden field whose terms are two neighbouring terms and a space.
   const field_mapping* word_pairs = nullptr;
   /// Set for a `completion` field alone.
   std::shared_ptr<const completion_mapping> completion{};
-  /// What only a few types have. Null for the others.
+  /// What only a few types have: see `field_extras.hpp`. Null for the others.
   std::shared_ptr<const field_extras> extras{};
 };
 

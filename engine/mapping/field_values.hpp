@@ -29,17 +29,25 @@ struct whole_number {
   return type == field_type::float16 ? field_type::float32 : type;
 }
 
+/// As `try_parse_whole`, but `value` is the key of the nearest `unsigned_long`.
+[[nodiscard]] std::optional<whole_number> try_parse_unsigned(std::string_view text) noexcept;
+
+/// The nearest integer, or the greater of two. Saturates.
+[[nodiscard]] std::int64_t rounded_half_up(double number) noexcept;
+
 // The rest throw a 400 for a value that does not fit.
 
 [[nodiscard]] whole_number parse_whole(std::string_view text);
 /// The key of the nearest value that a real type can hold, which must be finite.
 [[nodiscard]] std::int64_t parse_real_key(field_type type, std::string_view text);
+/// The key of an `unsigned_long`.
+[[nodiscard]] std::int64_t parse_unsigned_key(std::string_view text);
 [[nodiscard]] bool parse_truth(std::string_view text);
 
 /// The key that a document's `value` has in `field`.
 [[nodiscard]] std::int64_t parse_key(const field_mapping& field, const json_value& value);
 
-/// The term for a keyword, after any normalizer, or for an address.
+/// The term for an address, or for a keyword: after any normalizer, and with any `term_prefix`.
 [[nodiscard]] std::string parse_term(const field_mapping& field, std::string_view text);
 
 [[nodiscard]] constexpr std::string_view boolean_term(bool truth) noexcept {

@@ -7,7 +7,8 @@
 #include "engine/mapping/field_mapping.hpp"
 
 // A key is an integer that orders as the value does. Integers are their own keys, dates are
-// milliseconds and booleans are 0 and 1. A half float has the key of the float that equals it.
+// milliseconds or nanoseconds, and booleans are 0 and 1. A half float has the key of the float that
+// equals it, and a scaled float's is the rounded product with its factor.
 namespace troupe {
 
 [[nodiscard]] constexpr std::int64_t double_key(double value) noexcept {
@@ -29,11 +30,27 @@ namespace troupe {
   return std::bit_cast<float>(bits < 0 ? bits ^ std::numeric_limits<std::int32_t>::max() : bits);
 }
 
-/// The number that a key of this type stands for, to compare keys of different types.
+[[nodiscard]] constexpr std::int64_t unsigned_key(std::uint64_t value) noexcept {
+  return static_cast<std::int64_t>(value) ^ std::numeric_limits<std::int64_t>::min();
+}
+
+[[nodiscard]] constexpr std::uint64_t unsigned_of_key(std::int64_t key) noexcept {
+  return static_cast<std::uint64_t>(key ^ std::numeric_limits<std::int64_t>::min());
+}
+
+/// The number that a key of this type stands for, before any scaling.
 [[nodiscard]] constexpr double number_of_key(field_type type, std::int64_t key) noexcept {
   if (type == field_type::float64)
     return double_of_key(key);
+  if (type == field_type::uint64)
+    return static_cast<double>(unsigned_of_key(key));
   return is_real(type) ? float_of_key(key) : static_cast<double>(key);
+}
+
+/// The number that a key stands for in `field`.
+[[nodiscard]] inline double number_of_key(const field_mapping& field, std::int64_t key) noexcept {
+  const double number = number_of_key(field.type, key);
+  return field.type == field_type::scaled_float ? number * (1 / field.scaling_factor) : number;
 }
 
 /// The whole part of `number`, or the nearest integer that 64 bits hold.

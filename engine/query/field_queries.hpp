@@ -34,18 +34,27 @@ struct value_range {
   /// For dates: a format in place of the field's, and the zone of dates that name none.
   std::optional<date_format> format{};
   std::optional<absl::TimeZone> zone{};
+  /// For fields that hold ranges.
+  range_relation_query::relation relation = range_relation_query::relation::intersects;
 };
+
+class query_reader;
 
 void require_searchable(const field_mapping& field);
 
 /// Scored by BM25 in an indexed text, keyword or boolean field. Otherwise constant.
 [[nodiscard]] query equal_to(const field_mapping& field, operand value,
                              const query_context& context);
+/// Takes ASCII letters of either case as equal. The score is constant.
+[[nodiscard]] query equal_ignoring_case(const field_mapping& field, std::string_view text,
+                                        const query_context& context);
 [[nodiscard]] query equal_to_any(const field_mapping& field, std::span<const operand> values,
                                  const query_context& context);
 [[nodiscard]] query within(const field_mapping& field, const value_range& range,
                            const query_context& context);
 [[nodiscard]] query has_value(const field_mapping& field);
+/// The `exists` query: `name` is that of a field or an object, or a pattern.
+[[nodiscard]] query has_value_under(query_reader& reader, std::string_view name);
 
 /// Matches what any of `alternatives` does, with a constant score.
 [[nodiscard]] query any_of(std::vector<query> alternatives);
