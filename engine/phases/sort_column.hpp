@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -14,6 +15,9 @@
 #include "schema/search.capnp.h"
 
 namespace troupe {
+
+class view;
+struct query_context;
 
 /// Every `stride`-th value of a list: the values that several hits have for one sort key.
 struct strided_values {
@@ -29,12 +33,25 @@ struct strided_values {
   std::size_t stride;
 };
 
-/// One sort key on one index. Translates between the values that the index ranks by and those that
-/// clients and other shards see. Borrows the request and the mapping.
+/// The shard whose documents are sorted.
+struct sort_context {
+  const mapping& fields;
+  const view& documents;
+  /// Names the index, and serves the filters of nested sorts.
+  const query_context& queries;
+  /// The shard's place in the search, for `_shard_doc`.
+  std::uint32_t shard_slot = 0;
+  /// Where the sorted documents are, if they are the inner hits of a `nested` query.
+  std::string_view nested_path{};
+};
+
+/// One sort key on one shard. Translates between the values that the shard ranks by and those that
+/// clients and other shards see. Borrows the request, the mapping and the view.
 class sort_column {
 public:
-  /// Throws a 400 if the index cannot be sorted so.
-  sort_column(const sort_request& request, const mapping& fields, std::string_view index_name);
+  /// One for each key. Throws a 400 if the index cannot be sorted so.
+  [[nodiscard]] static std::vector<sort_column> for_keys(std::span<const sort_request> keys,
+                                                         const sort_context& context);
 
   [[nodiscard]] const sort_key& key() const noexcept { return key_; }
 
@@ -55,12 +72,10 @@ private:
     bool exact = true;
   };
 
-  void choose_field(const mapping& fields);
-  void check_options() const;
+  sort_column(const sort_request& request, const sort_context& context);
+
   void choose_missing();
-  [[nodiscard]] field_type shown_type() const noexcept;
   [[nodiscard]] const date_format* format() const noexcept;
-  [[nodiscard]] double real_of(std::int64_t key) const noexcept;
   [[nodiscard]] cursor read(const json_value& value) const;
   [[nodiscard]] cursor read_number(const json_value& value) const;
   /// A `long double` holds any integer and any double exactly.
@@ -71,6 +86,10 @@ private:
   /// Stands in for a field that no segment holds, so that every document has the missing value.
   std::unique_ptr<field_mapping> absent_field_;
   sort_key key_;
+  /// The type of the values that are ranked and shown.
+  field_type type_ = field_type::int64;
+  /// What is added to a document's number to show it.
+  std::int64_t doc_offset_ = 0;
 };
 
 /// Writes terms, among which `std::monostate` is a missing one.

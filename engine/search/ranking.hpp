@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -12,6 +13,7 @@
 namespace troupe {
 
 struct field_mapping;
+struct sort_derivation;
 
 /// A score, a number's key or a document's number, or a term. `std::monostate` is no value.
 using sort_value = std::variant<std::monostate, float, std::int64_t, std::string>;
@@ -29,6 +31,11 @@ struct sort_key {
   /// nothing, and then `missing_first` places the document.
   sort_value missing;
   bool missing_first = false;
+  /// Whether each segment's documents lie in the order of this key and those before it.
+  bool in_index_order = false;
+  /// Set if the value is computed, and not just picked from the document's own. Then that says
+  /// what type the keys have, and `use_greatest` plays no part.
+  std::shared_ptr<const sort_derivation> derived{};
 };
 
 /// Which hits a search wants, and in what order. Ties go to the lower document number.
