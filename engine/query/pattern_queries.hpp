@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
+#include "engine/base/automaton.hpp"
 #include "engine/query/query_reader.hpp"
 
 // Queries for the terms that fit a pattern. Each function takes a pattern that is analyzed as far
@@ -43,6 +46,18 @@ struct fuzzy_options {
 
 /// Reads the value of `rewrite` or `fuzzy_rewrite`.
 [[nodiscard]] term_rewrite parse_rewrite(std::string_view name);
+
+/// Accepts the terms that `node` chooses among.
+[[nodiscard]] automaton spellings_of(const fuzzy_query& node);
+
+/// Normalizes the text between the wildcards and escapes of `pattern`.
+[[nodiscard]] std::string normalize_wildcard(std::string_view pattern, const analyzer& normalizer);
+
+/// Throws a 400 if `pattern` is longer than `index.max_regex_length`. `fitting_regexp` does too.
+void require_short_regexp(const query_reader& reader, std::string_view pattern);
+
+/// Counts a large automaton as many clauses, so that those of one query are bounded together.
+[[nodiscard]] std::shared_ptr<const automaton> admit(query_reader& reader, automaton made);
 
 [[nodiscard]] query starting_with(query_reader& reader, const field_mapping& field,
                                   std::string_view prefix, const pattern_options& options = {});

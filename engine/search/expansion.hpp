@@ -7,10 +7,12 @@
 
 namespace troupe {
 
+class pacer;
+
 /// Replaces the nodes whose terms are chosen from the whole view: fuzzy terms, phrase prefixes,
 /// `more_like_this`, and the patterns that are not of constant score. Throws a 400 if that gives
 /// too many clauses.
-[[nodiscard]] query expand(query wanted, const view& documents);
+[[nodiscard]] query expand(query wanted, const view& documents, pacer* pace = nullptr);
 
 /// About how many microseconds it takes to walk dictionaries for `wanted`, in expanding it and in
 /// planning it. Walks none itself.
