@@ -25,6 +25,8 @@ struct GetRequest {
     storedFields @3 :List(Data);
     source @4 :SourceFilter;
     onlySource @5 :Bool;
+    termVectors @6 :Data;
+    # If the terms are wanted in place of the document: the options, as a JSON array of objects.
   }
 
   struct SourceFilter {

@@ -78,6 +78,8 @@ private:
     const bool routed = all_have(&index_alias::search_routing);
     resolved_index result{ways.front().index, {}, {}};
     for (const way& each : ways) {
+      if (each.alias != nullptr)
+        result.aliases.emplace_back(each.alias->name);
       if (filtered)
         result.filters.emplace_back(each.alias->filter);
       if (routed) {
@@ -85,6 +87,7 @@ private:
         result.routings.insert(result.routings.end(), routings.begin(), routings.end());
       }
     }
+    sort_unique(result.aliases);
     sort_unique(result.filters);
     sort_unique(result.routings);
     return result;

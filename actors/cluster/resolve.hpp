@@ -33,6 +33,8 @@ struct resolved_index {
   std::vector<std::string_view> filters;
   /// The search routings of those aliases. Empty if there is a way here without any.
   std::vector<std::string> routings;
+  /// The names (owned by `index`) of all the aliases that led here, in order.
+  std::vector<std::string_view> aliases{};
 
   /// The shards to search, ascending, given the request's own `routing` (with commas, or empty).
   [[nodiscard]] std::vector<std::uint32_t> shards(std::string_view routing) const;

@@ -68,6 +68,23 @@ void write_routing_members(json_writer& out, const listed_copy& copy) {
   write_id(out.key("relocating_node"), copy.moving_to);
 }
 
+std::string allocation_id(const shard_copy& copy) {
+  return fmt::format("{}-{}", copy.node, copy.assignment);
+}
+
+void write_copy(json_writer& out, const listed_copy& copy) {
+  write_routing_members(out.begin_object(), copy);
+  out.key("shard").integer(copy.shard).key("index").string(copy.index->name);
+  if (copy.node != nullptr && copy.copy != nullptr)
+    out.key("allocation_id")
+        .begin_object()
+        .key("id")
+        .string(allocation_id(*copy.copy))
+        .end_object();
+  write_unassigned_info(out, copy);
+  out.end_object();
+}
+
 void write_unassigned_info(json_writer& out, const listed_copy& copy) {
   if (copy.phase != copy_phase::unassigned)
     return;

@@ -50,6 +50,11 @@ std::span<const Row> take_alike(std::span<const Row>& rows, Field field) {
 void write_member(json_writer& out, const member& node);
 /// Writes `state`, `primary`, `node` and `relocating_node`.
 void write_routing_members(json_writer& out, const listed_copy& copy);
+[[nodiscard]] std::string allocation_id(const shard_copy& copy);
+
+/// Writes a copy as an element of a routing table.
+void write_copy(json_writer& out, const listed_copy& copy);
+
 /// Writes `unassigned_info`, if the copy is unassigned.
 void write_unassigned_info(json_writer& out, const listed_copy& copy);
 

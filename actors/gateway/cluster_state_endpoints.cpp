@@ -139,23 +139,9 @@ private:
 
   void write_copies(std::string_view name, const std::vector<listed_copy>& copies) {
     out_.key(name).begin_array();
-    for (const listed_copy& copy : copies) {
-      write_routing_members(out_.begin_object(), copy);
-      out_.key("shard").integer(copy.shard).key("index").string(copy.index->name);
-      if (copy.node != nullptr && copy.copy != nullptr)
-        out_.key("allocation_id")
-            .begin_object()
-            .key("id")
-            .string(allocation_id(*copy.copy))
-            .end_object();
-      write_unassigned_info(out_, copy);
-      out_.end_object();
-    }
+    for (const listed_copy& copy : copies)
+      write_copy(out_, copy);
     out_.end_array();
-  }
-
-  [[nodiscard]] static std::string allocation_id(const shard_copy& copy) {
-    return fmt::format("{}-{}", copy.node, copy.assignment);
   }
 
   const cluster_state& state_;

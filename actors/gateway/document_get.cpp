@@ -5,8 +5,10 @@
 #include "actors/cluster/blocks.hpp"
 #include "actors/cluster/dated_names.hpp"
 #include "actors/gateway/document_support.hpp"
+#include "actors/gateway/responder.hpp"
 #include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
+#include "engine/base/json_writer.hpp"
 #include "engine/mapping/mapping.hpp"
 
 namespace troupe {
@@ -16,19 +18,9 @@ constexpr std::size_t max_multi_gets = 100'000;
 
 void read_member(const json_value& member, document_get& get) {
   const std::string_view key = member.key();
-  if (member.is(json_kind::null))
+  if (member.is(json_kind::null) || read_address(member, get))
     return;
-  if (key == "_index")
-    get.index = member.as_text();
-  else if (key == "_id")
-    get.id = member.as_text();
-  else if (key == "routing")
-    get.routing = member.as_text();
-  else if (key == "version")
-    get.version = member.as_integer();
-  else if (key == "version_type")
-    get.version_type = parse_version_type(member.as_text());
-  else if (key == "stored_fields")
+  if (key == "stored_fields")
     get.stored_fields = member.as_texts();
   else if (key == "_source")
     get.source = source_filter::from_json(member);
@@ -75,6 +67,30 @@ void document_get::validate(validation& problems) const {
     problems.add("id is missing");
   if (version && *version < (version_type == schema::VersionType::INTERNAL ? 1 : 0))
     problems.add(illegal_version(*version, version_type));
+}
+
+bool read_address(const json_value& member, document_get& get) {
+  const std::string_view key = member.key();
+  if (key == "_index")
+    get.index = member.as_text();
+  else if (key == "_id")
+    get.id = member.as_text();
+  else if (key == "routing")
+    get.routing = member.as_text();
+  else if (key == "version")
+    get.version = member.as_integer();
+  else if (key == "version_type")
+    get.version_type = parse_version_type(member.as_text());
+  else
+    return false;
+  return true;
+}
+
+void write_failed_document(json_writer& out, std::string_view index, std::string_view id,
+                           const error& failure) {
+  out.begin_object().key("_index").string(index).key("_id").string(id);
+  write_error_with_root_cause(out.key("error"), failure);
+  out.end_object();
 }
 
 std::vector<document_get> parse_multi_get(const json_value& body, const document_get& defaults) {

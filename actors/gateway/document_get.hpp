@@ -12,6 +12,7 @@
 
 namespace troupe {
 
+class json_writer;
 class validation;
 
 /// A read by id, as its client asked for it.
@@ -29,6 +30,13 @@ struct document_get {
   std::optional<std::vector<std::string>> stored_fields;
   std::optional<source_filter> source;
 };
+
+/// False unless the member says which document is meant, or which version.
+[[nodiscard]] bool read_address(const json_value& member, document_get& get);
+
+/// Writes an element of `docs` for a document that could not be read.
+void write_failed_document(json_writer& out, std::string_view index, std::string_view id,
+                           const error& failure);
 
 /// The documents of an `_mget`. Throws if the body is malformed or one of them is not valid.
 [[nodiscard]] std::vector<document_get> parse_multi_get(const json_value& body,

@@ -111,11 +111,9 @@ std::string multi_get_answer(multi_get_items& items, document_answers late) {
       json += answer.value().json;
     } else {
       json_writer out{json};
-      out.begin_object().key("_index").string(item.index).key("_id").string(item.id);
-      write_error_with_root_cause(
-          out.key("error"),
+      write_failed_document(
+          out, item.index, item.id,
           item.get.ok() ? explained(answer.failure(), item.get.value()) : answer.failure());
-      out.end_object();
     }
     json += ',';
   }

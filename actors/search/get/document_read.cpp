@@ -5,7 +5,9 @@
 
 #include "engine/base/json_writer.hpp"
 #include "engine/fetch/hit_writer.hpp"
+#include "engine/fetch/term_vectors.hpp"
 #include "engine/index/store/shard_store.hpp"
+#include "engine/mapping/document_parser.hpp"
 
 namespace troupe {
 namespace {
@@ -88,10 +90,43 @@ document_answer read_source(const shard_store& store, const document_read& wante
   return answer;
 }
 
+document_answer read_term_vectors(const shard_store& store, std::string_view index_name,
+                                  const document_read& wanted, bool realtime) {
+  const json_document options{wanted.term_vectors};
+  const term_vector_request request{options.root()};
+  std::string source;
+  std::string routing = "unused";  // Where the mapping requires one.
+  std::int64_t version = 0;
+  document_answer answer{.found = request.document != nullptr};
+  if (answer.found)
+    source = request.document->raw();
+  else
+    answer.found = find(store, wanted, realtime,
+                        [&](const stored_document& document, const write_stamp& stamp) {
+                          source = document.source.empty() ? "{}" : document.source;
+                          routing = document.routing;
+                          version = stamp.version;
+                        });
+
+  json_writer out{answer.json};
+  out.begin_object().key("_index").string(index_name);
+  if (request.document == nullptr)
+    out.key("_id").string(wanted.id);
+  out.key("_version").integer(version).key("found").boolean(answer.found);
+  if (answer.found) {
+    const shard_snapshot shard = store.snapshot();
+    write_term_vectors(out.key("term_vectors"), request, {wanted.id, routing, source},
+                       store.config()->fields, *shard.documents);
+  }
+  out.end_object();
+  return answer;
+}
+
 }  // namespace
 
 document_read document_read::from(schema::GetRequest::Document::Reader in) {
   document_read wanted{.id = std::string{as_view(in.getId())}, .only_source = in.getOnlySource()};
+  wanted.term_vectors = as_view(in.getTermVectors());
   if (in.getVersion() >= 0)
     wanted.version = in.getVersion();
   if (in.hasStoredFields())
@@ -106,6 +141,8 @@ void document_read::write(schema::GetRequest::Document::Builder out) const {
   out.setId(as_data(id));
   out.setVersion(version.value_or(-1));
   out.setOnlySource(only_source);
+  if (!term_vectors.empty())
+    out.setTermVectors(as_data(term_vectors));
   if (stored_fields)
     write_texts(out.initStoredFields(size_of(*stored_fields)), *stored_fields);
   if (!source)
@@ -118,6 +155,8 @@ void document_read::write(schema::GetRequest::Document::Builder out) const {
 
 document_answer read_document(const shard_store& store, std::string_view index_name,
                               const document_read& wanted, bool realtime) {
+  if (!wanted.term_vectors.empty())
+    return read_term_vectors(store, index_name, wanted, realtime);
   if (wanted.only_source)
     return read_source(store, wanted, realtime);
   document_answer answer;

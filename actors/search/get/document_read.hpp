@@ -23,6 +23,8 @@ struct document_read {
   std::optional<std::vector<std::string>> stored_fields{};
   std::optional<source_filter> source{};
   bool only_source = false;
+  /// If not empty, the document's terms are wanted, as this `term_vector_request` says.
+  std::string term_vectors{};
 };
 
 struct document_answer {

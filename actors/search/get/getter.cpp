@@ -28,7 +28,9 @@ public:
     for (unsigned place = 0; place < shards.size(); ++place)
       if (copies_[place].ok())
         await_lease(place, shards[place].getId());
-    end_wait(request_->getDocuments().size() <= max_inline_gets);
+    const auto documents = request_->getDocuments();
+    const bool analyzes = documents.size() > 0 && documents[0].hasTermVectors();
+    end_wait(documents.size() <= max_inline_gets && !analyzes);
   }
 
 private:
