@@ -2,6 +2,7 @@
 
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/metadata_rest.hpp"
+#include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/mapping.hpp"
 
@@ -20,7 +21,7 @@ void get_field_mapping(const services& node, const request& in, const responder&
   describe_indices(node, in, out, {}, [&](json_writer& json, const index_state& index) {
     std::map<std::string_view, const field_mapping*> fields;
     for (const std::string& pattern : patterns) {
-      for (const field_mapping* field : index.mapping->matching(pattern))
+      for (const field_mapping* field : declared_fields(*index.mapping, pattern))
         fields.emplace(field->name, field);
     }
     json.key("mappings").begin_object();

@@ -14,10 +14,17 @@ constexpr std::string_view units = "yMwdhHms";
 /// An instant seen from a zone. Days and longer units move the calendar; shorter ones the instant.
 class zoned_time {
 public:
-  zoned_time(std::int64_t instant, absl::TimeZone zone)
-      : time_(absl::FromUnixMillis(instant)), zone_(zone) {}
+  zoned_time(precise_instant instant, absl::TimeZone zone)
+      : time_(absl::FromUnixMillis(instant.millis) + absl::Nanoseconds(instant.nanos)),
+        zone_(zone) {}
 
-  [[nodiscard]] std::int64_t instant() const { return absl::ToUnixMillis(time_); }
+  [[nodiscard]] precise_instant instant() const {
+    const std::int64_t millis = absl::ToUnixMillis(time_);
+    const absl::Duration rest =
+        std::min(time_ - absl::FromUnixMillis(millis), absl::Nanoseconds(999'999));
+    return {millis, static_cast<std::int32_t>(
+                        absl::ToInt64Nanoseconds(std::max(rest, absl::ZeroDuration())))};
+  }
 
   void add(std::int64_t count, char unit) {
     if (unit == 'y' || unit == 'M')
@@ -90,7 +97,7 @@ private:
   absl::TimeZone zone_;
 };
 
-std::int64_t apply_steps(zoned_time time, std::string_view steps, bool round_up) {
+precise_instant apply_steps(zoned_time time, std::string_view steps, bool round_up) {
   for (const char* at = steps.begin(); at != steps.end();) {
     const char operation = *at++;
     if (operation != '+' && operation != '-' && operation != '/')
@@ -116,10 +123,10 @@ std::int64_t apply_steps(zoned_time time, std::string_view steps, bool round_up)
   return time.instant();
 }
 
-std::int64_t parse_anchor(std::string_view text, const date_format& format,
-                          const date_defaults& defaults) {
+precise_instant parse_anchor(std::string_view text, const date_format& format,
+                             const date_defaults& defaults) {
   try {
-    return format.parse(text, defaults);
+    return format.parse_precise(text, defaults);
   } catch (const error& cause) {
     throw error{errors::parse, "failed to parse date field [{}] with format [{}]: [{}]", text,
                 format.name(), cause.reason()}
@@ -131,12 +138,18 @@ std::int64_t parse_anchor(std::string_view text, const date_format& format,
 
 std::int64_t parse_date_math(std::string_view text, const date_format& format, std::int64_t now,
                              const date_defaults& defaults) {
+  return parse_precise_date_math(text, format, now, defaults).millis;
+}
+
+precise_instant parse_precise_date_math(std::string_view text, const date_format& format,
+                                        std::int64_t now, const date_defaults& defaults) {
   const bool from_now = text.starts_with("now");
   const std::size_t bars = text.find("||");
   if (!from_now && bars == std::string_view::npos)
     return parse_anchor(text, format, defaults);
-  const std::int64_t anchor =
-      from_now ? now : parse_anchor(text.substr(0, bars), format, {.zone = defaults.zone});
+  const precise_instant anchor =
+      from_now ? precise_instant{now}
+               : parse_anchor(text.substr(0, bars), format, {.zone = defaults.zone});
   return apply_steps({anchor, defaults.zone.value_or(absl::UTCTimeZone())},
                      text.substr(from_now ? 3 : bars + 2), defaults.round_up);
 }

@@ -136,7 +136,7 @@ date_element element_of(char letter, std::size_t count) {
     case 's':
       return number(part::second, count, 2);
     case 'S':
-      return number(part::millisecond, count, count == 1 ? 1 : max_digits, spelling::fraction);
+      return number(part::nanosecond, count, count == 1 ? 1 : max_digits, spelling::fraction);
     case 'X':
       return offset(count, 'Z');
     case 'x':
@@ -227,7 +227,7 @@ void loosen(std::vector<date_element>& elements, bool needs_zeros) {
 
 }  // namespace
 
-date_pattern::date_pattern(std::string_view name) {
+date_pattern::date_pattern(std::string_view name, const date_names& names) : names_(names) {
   if (name.empty() || name.size() > max_pattern_size)
     throw error{errors::illegal_argument, "A date pattern must have from 1 to {} characters",
                 max_pattern_size};
@@ -246,18 +246,29 @@ date_pattern::date_pattern(std::string_view name) {
   printed_ = compile(named->printed);
   parsed_ = named->parsed.empty() ? printed_ : compile(named->parsed);
   loosen(parsed_, is_strict || name.starts_with("basic_") || name == "iso8601");
+  if (!name.ends_with("optional_time") && !name.ends_with("_millis"))
+    for (date_element& element : printed_)
+      if (element.style == spelling::fraction)
+        element.max_digits = max_digits;
 }
 
-const std::vector<std::string_view>& names_of(part named) {
-  static const std::vector<std::string_view> months{
-      "January", "February", "March",     "April",   "May",      "June",
-      "July",    "August",   "September", "October", "November", "December"};
-  static const std::vector<std::string_view> weekdays{"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                                      "Friday", "Saturday", "Sunday"};
-  static const std::vector<std::string_view> half_days{"AM", "PM"};
-  if (named == part::month)
-    return months;
-  return named == part::weekday ? weekdays : half_days;
+const date_names& date_names::english() {
+  static const date_names names{
+      {{"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"},
+       {"January", "February", "March", "April", "May", "June", "July", "August", "September",
+        "October", "November", "December"}},
+      {{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"},
+       {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}},
+      {{"AM", "PM"}, {"AM", "PM"}}};
+  return names;
+}
+
+const std::vector<std::string>& names_of(const date_element& element,
+                                         const date_names& names) noexcept {
+  const date_names::spellings& of_day =
+      element.holds == part::weekday ? names.weekdays : names.half_days;
+  const date_names::spellings& both = element.holds == part::month ? names.months : of_day;
+  return element.style == spelling::short_name ? both.brief : both.full;
 }
 
 }  // namespace troupe

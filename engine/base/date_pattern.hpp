@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/base/date_format.hpp"
+#include "engine/base/date_names.hpp"
 
 namespace troupe {
 
@@ -26,7 +27,7 @@ struct date_element {
     hour_of_half_day,
     minute,
     second,
-    millisecond,
+    nanosecond,
     literal,
     zone,
     /// Begins a section that may be left out.
@@ -64,22 +65,25 @@ struct date_element {
 /// One alternative of a `date_format`.
 class date_pattern {
 public:
-  /// A named format or a Java pattern. Throws `errors::illegal_argument`.
-  explicit date_pattern(std::string_view name);
+  /// A named format or a Java pattern. Borrows `names`. Throws `errors::illegal_argument`.
+  date_pattern(std::string_view name, const date_names& names);
 
-  [[nodiscard]] std::optional<std::int64_t> parse(std::string_view text,
-                                                  const date_defaults& defaults) const;
-  [[nodiscard]] std::string print(std::int64_t instant, absl::TimeZone zone) const;
+  [[nodiscard]] std::optional<precise_instant> parse(std::string_view text,
+                                                     const date_defaults& defaults) const;
+  [[nodiscard]] std::string print(precise_instant instant, absl::TimeZone zone) const;
 
 private:
+  const date_names& names_;
   /// For `epoch_second` and `epoch_millis`, the milliseconds in their unit. Else 0.
   std::int64_t epoch_unit_ = 0;
   std::vector<date_element> parsed_;
   std::vector<date_element> printed_;
 };
 
-/// The English names of a month, weekday or half day, in order. The first three letters are the
-/// short name.
-[[nodiscard]] const std::vector<std::string_view>& names_of(date_element::part named);
+/// The names of the months, weekdays or half days, in order, as `element` spells them.
+[[nodiscard]] const std::vector<std::string>& names_of(const date_element& element,
+                                                       const date_names& names) noexcept;
+
+inline constexpr std::int32_t nanos_per_milli = 1'000'000;
 
 }  // namespace troupe

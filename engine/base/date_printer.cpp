@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "engine/base/date_pattern.hpp"
@@ -39,19 +40,24 @@ std::int64_t value_of(part wanted, const absl::TimeZone::CivilInfo& local) {
     case part::second:
       return local.cs.second();
     default:
-      return absl::ToInt64Milliseconds(local.subsecond);
+      return absl::ToInt64Nanoseconds(local.subsecond);
   }
 }
 
-std::string spell_value(const date_element& element, std::int64_t value) {
+/// The first `most` of nine decimals, less any last zeros beyond the first `least`.
+std::string spell_fraction(std::int64_t billionths, std::size_t least, std::size_t most) {
+  std::string digits = fmt::format("{:09}", billionths).substr(0, most);
+  digits.resize(std::max(digits.find_last_not_of('0') + 1, least));
+  return digits;
+}
+
+std::string spell_value(const date_element& element, std::int64_t value, const date_names& names) {
   switch (element.style) {
     case spelling::short_name:
-    case spelling::long_name: {
-      const std::string_view name = names_of(element.holds)[static_cast<std::size_t>(value - 1)];
-      return std::string{element.style == spelling::short_name ? name.substr(0, 3) : name};
-    }
+    case spelling::long_name:
+      return names_of(element, names)[static_cast<std::size_t>(value - 1)];
     case spelling::fraction:
-      return fmt::format("{:03}000000", value).substr(0, element.min_digits);
+      return spell_fraction(value, element.min_digits, element.max_digits);
     case spelling::two_digit_year:
       return fmt::format("{:02}", std::abs(value) % 100);
     case spelling::clock_hour:
@@ -80,21 +86,23 @@ std::string spell_zone(const date_element& element, absl::TimeZone zone, int off
   return text;
 }
 
-std::string spell_epoch(std::int64_t instant, std::int64_t unit) {
-  if (instant % unit == 0)
-    return std::to_string(instant / unit);
-  std::string text = fmt::format("{}{}.{:03}", instant < 0 ? "-" : "", std::abs(instant / unit),
-                                 std::abs(instant % unit));
-  text.erase(text.find_last_not_of('0') + 1);
-  return text;
+std::string spell_epoch(precise_instant instant, std::int64_t unit) {
+  const __int128_t nanos = __int128_t{instant.millis} * nanos_per_milli + instant.nanos;
+  const __int128_t size = nanos < 0 ? -nanos : nanos;
+  const std::int64_t nanos_per_unit = unit * nanos_per_milli;
+  const auto billionths = static_cast<std::int64_t>(size % nanos_per_unit) * (1000 / unit);
+  return fmt::format("{}{}{}{}", nanos < 0 ? "-" : "",
+                     static_cast<std::uint64_t>(size / nanos_per_unit), billionths == 0 ? "" : ".",
+                     spell_fraction(billionths, 0, 9));
 }
 
 }  // namespace
 
-std::string date_pattern::print(std::int64_t instant, absl::TimeZone zone) const {
+std::string date_pattern::print(precise_instant instant, absl::TimeZone zone) const {
   if (epoch_unit_ != 0)
     return spell_epoch(instant, epoch_unit_);
-  const absl::TimeZone::CivilInfo local = zone.At(absl::FromUnixMillis(instant));
+  const absl::TimeZone::CivilInfo local =
+      zone.At(absl::FromUnixMillis(instant.millis) + absl::Nanoseconds(instant.nanos));
   std::string text;
   for (const date_element& element : printed_) {
     if (element.holds == part::literal)
@@ -102,7 +110,7 @@ std::string date_pattern::print(std::int64_t instant, absl::TimeZone zone) const
     else if (element.holds == part::zone)
       text += spell_zone(element, zone, local.offset);
     else if (element.holds != part::section)
-      text += spell_value(element, value_of(element.holds, local));
+      text += spell_value(element, value_of(element.holds, local), names_);
   }
   return text;
 }

@@ -16,18 +16,19 @@ using spelling = date_element::spelling;
 /// Later years have no instant.
 constexpr int max_year = 292'000'000;
 
-/// The milliseconds that the digits after a decimal point stand for.
-int milliseconds_of(std::string_view decimals) noexcept {
-  int milliseconds = 0;
-  for (std::size_t place = 0; place < 3; ++place)
-    milliseconds = milliseconds * 10 + (place < decimals.size() ? decimals[place] - '0' : 0);
-  return milliseconds;
+/// The billionths that the digits after a decimal point stand for.
+int billionths_of(std::string_view decimals) noexcept {
+  int billionths = 0;
+  for (std::size_t place = 0; place < 9; ++place)
+    billionths = billionths * 10 + (place < decimals.size() ? decimals[place] - '0' : 0);
+  return billionths;
 }
 
 /// Collects what a text says, element by element, then works out the instant.
 class date_reader {
 public:
-  explicit date_reader(std::string_view text) noexcept : text_(text) {}
+  date_reader(std::string_view text, const date_names& names) noexcept
+      : text_(text), names_(names) {}
 
   [[nodiscard]] bool read(std::span<const date_element> elements) {
     for (std::size_t index = 0; index < elements.size(); ++index) {
@@ -42,7 +43,7 @@ public:
     return true;
   }
 
-  [[nodiscard]] std::optional<std::int64_t> instant(const date_defaults& defaults) const {
+  [[nodiscard]] std::optional<precise_instant> instant(const date_defaults& defaults) const {
     const std::optional<absl::CivilDay> day = civil_day();
     const int up = defaults.round_up ? 1 : 0;
     const int hour = has(part::hour_of_half_day)
@@ -59,7 +60,8 @@ public:
       seconds -= offset_;
     else if (const auto& zone = zone_ ? zone_ : defaults.zone)
       seconds = absl::ToUnixSeconds(zone->At(absl::CivilSecond{} + seconds).pre);
-    return seconds * 1000 + get(part::millisecond, 999 * up);
+    const int nanos = get(part::nanosecond, 999'999'999 * up);
+    return precise_instant{seconds * 1000 + nanos / nanos_per_milli, nanos % nanos_per_milli};
   }
 
 private:
@@ -114,7 +116,7 @@ private:
     for (const char digit : digits)
       value = value * 10 + (digit - '0');
     if (element.style == spelling::fraction)
-      value = milliseconds_of(digits);
+      value = billionths_of(digits);
     if (element.style == spelling::two_digit_year)
       value += 2000;
     if (element.style == spelling::clock_hour) {
@@ -128,17 +130,17 @@ private:
   }
 
   bool read_name(const date_element& element) {
+    std::size_t longest = 0;
     int value = 1;
-    for (std::string_view name : names_of(element.holds)) {
-      name = element.style == spelling::short_name ? name.substr(0, 3) : name;
-      if (text_.starts_with(name)) {
-        text_.remove_prefix(name.size());
+    for (const std::string& name : names_of(element, names_)) {
+      if (name.size() > longest && text_.starts_with(name)) {
+        longest = name.size();
         set(element.holds, value);
-        return true;
       }
       ++value;
     }
-    return false;
+    text_.remove_prefix(longest);
+    return longest > 0;
   }
 
   bool read_zone(const date_element& element) {
@@ -185,40 +187,39 @@ private:
   }
 
   std::string_view text_;
+  const date_names& names_;
   std::array<int, static_cast<std::size_t>(part::literal)> values_{};
   unsigned seen_ = 0;
   int offset_ = 0;
   std::optional<absl::TimeZone> zone_;
 };
 
-std::optional<std::int64_t> read_epoch(std::string_view text, std::int64_t unit, bool round_up) {
+std::optional<precise_instant> read_epoch(std::string_view text, std::int64_t unit, bool round_up) {
   std::int64_t whole = 0;
   const auto [stop, problem] = std::from_chars(text.begin(), text.end(), whole);
-  std::int64_t instant = 0;
-  if (problem != std::errc{} || __builtin_mul_overflow(whole, unit, &instant))
+  std::int64_t millis = 0;
+  if (problem != std::errc{} || __builtin_mul_overflow(whole, unit, &millis))
     return std::nullopt;
-  std::int64_t rest = round_up ? unit - 1 : 0;
+  std::int64_t nanos = round_up ? unit * nanos_per_milli - 1 : 0;
   if (stop != text.end()) {
     const std::string_view decimals{stop + 1, text.end()};
     if (*stop != '.' || decimals.size() > 9 || !std::ranges::all_of(decimals, is_digit))
       return std::nullopt;
-    const std::size_t kept = unit == 1 ? 0 : 3;
-    rest = milliseconds_of(decimals.substr(0, kept));
-    if (text.starts_with('-'))
-      rest = -rest - (decimals.find_first_not_of('0', kept) == std::string_view::npos ? 0 : 1);
+    nanos = billionths_of(decimals) * unit / 1000 * (text.starts_with('-') ? -1 : 1);
   }
-  if (__builtin_add_overflow(instant, rest, &instant))
+  precise_instant instant = precise_instant::from_nanos(nanos);
+  if (__builtin_add_overflow(instant.millis, millis, &instant.millis))
     return std::nullopt;
   return instant;
 }
 
 }  // namespace
 
-std::optional<std::int64_t> date_pattern::parse(std::string_view text,
-                                                const date_defaults& defaults) const {
+std::optional<precise_instant> date_pattern::parse(std::string_view text,
+                                                   const date_defaults& defaults) const {
   if (epoch_unit_ != 0)
     return read_epoch(text, epoch_unit_, defaults.round_up);
-  date_reader reader{text};
+  date_reader reader{text, names_};
   return reader.read(parsed_) ? reader.instant(defaults) : std::nullopt;
 }
 

@@ -1,8 +1,15 @@
 #include "engine/mapping/compiled_mapping.hpp"
 
+#include <utility>
+
 #include "engine/base/error.hpp"
+#include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
-#include "engine/mapping/field_mapping.hpp"
+#include "engine/base/split.hpp"
+#include "engine/mapping/completion.hpp"
+#include "engine/mapping/derived_fields.hpp"
+#include "engine/mapping/field_extras.hpp"
+#include "engine/mapping/flattened_keys.hpp"
 #include "engine/mapping/parameters.hpp"
 
 namespace troupe {
@@ -37,10 +44,16 @@ public:
     root.dynamic = dynamic_of(out_.defined, dynamic_mode::add);
     root.enabled = out_.defined.flag("enabled");
     add_members(root, out_.defined, {});
-    for (const field_mapping& field : out_.fields)
-      for (const std::string& target : field.copy_to)
-        check_copy(field, target);
+    for (const field_mapping* field : out_.copied_fields)
+      for (const std::string& target : field->copy_to)
+        check_copy(*field, target);
     add_metadata_fields();
+    for (const auto& [alias, path] : aliases_)
+      alias->extras =
+          std::make_shared<const field_extras>(field_extras{.target = &target_of(*alias, path)});
+    for (const field_mapping& field : out_.fields)
+      if (field.type == field_type::completion)
+        check_context_paths(field, out_);
   }
 
 private:
@@ -79,6 +92,15 @@ private:
                            const definition& defined, const scope& inside) {
     field_mapping& field = publish(compile_field(join_path(parent_path, name), defined, index_));
     field.nested_path = inside.nested_path;
+    add_derived_fields(field, defined, [this](field_mapping derived) -> field_mapping& {
+      return publish(std::move(derived));
+    });
+    if (!field.copy_to.empty())
+      out_.copied_fields.push_back(&field);
+    if (defined.type == "alias")
+      aliases_.emplace_back(&field, defined.text("path"));
+    if (is_flattened(field) && !out_.keys)
+      out_.keys = std::make_shared<flattened_keys>();
     for (const auto& [child_name, child] : defined.children) {
       field_mapping* multi_field = add_field(field.name, child_name, child, inside);
       multi_field->is_multi_field = true;
@@ -89,8 +111,27 @@ private:
 
   field_mapping& publish(field_mapping field) {
     field_mapping& kept = out_.fields.emplace_back(std::move(field));
-    out_.fields_by_name.emplace(kept.name, &kept);
+    if (!out_.fields_by_name.emplace(kept.name, &kept).second)
+      throw error{errors::mapper_parsing, "Field [{}] is defined more than once", kept.name};
     return kept;
+  }
+
+  [[nodiscard]] const field_mapping& target_of(const field_mapping& alias,
+                                               std::string_view path) const {
+    const auto refusal = [&](std::string_view rule) {
+      return error{errors::mapper_parsing, "Invalid [path] value [{}] for field alias [{}]: {}.",
+                   path, alias.name, rule};
+    };
+    const field_mapping* target = out_.find(path);
+    if (target == &alias)
+      throw refusal("an alias cannot refer to itself");
+    if (target == nullptr || target->is_hidden)
+      throw refusal("an alias must refer to an existing field in the mappings");
+    if (target->type_name == "alias")
+      throw refusal("an alias cannot refer to another alias");
+    if (target->nested_path != alias.nested_path)
+      throw refusal("an alias must have the same nested scope as its target");
+    return *target;
   }
 
   void check_copy(const field_mapping& field, const std::string& target) const {
@@ -114,7 +155,8 @@ private:
   void add_metadata_fields() {
     const auto add = [this](std::string_view name, field_type type, field_layout layout) {
       field_mapping field;
-      field.name = name;
+      field.name = field.type_name = name;
+      field.is_hidden = name == primary_term_field;
       field.type = type;
       field.layout = layout;
       field.doc_values = layout.column != column_kind::none;
@@ -124,15 +166,17 @@ private:
     add(id_field, field_type::id, terms);
     add(index_name_field, field_type::index_name, {});
     add(routing_field, field_type::keyword, terms);
-    add(nested_path_field, field_type::keyword, terms);
-    add(ignored_field, field_type::keyword,
-        {.postings = postings_detail::documents, .column = column_kind::ordinals});
+    for (const std::string_view name : {nested_path_field, ignored_field})
+      add(name, field_type::keyword,
+          {.postings = postings_detail::documents, .column = column_kind::ordinals});
     for (const std::string_view name : {seq_no_field, primary_term_field, version_field})
       add(name, field_type::int64, {.column = column_kind::numbers});
   }
 
   compiled_mapping& out_;
   const mapping_settings& index_;
+  /// Each with its `path`.
+  std::vector<std::pair<field_mapping*, std::string>> aliases_;
 };
 
 std::vector<date_format> detected_dates_of(const definition& root) {
@@ -164,9 +208,25 @@ compiled_mapping::compiled_mapping(std::shared_ptr<const mapping_settings> index
   detected_dates = detected_dates_of(defined);
   if (!defined.flag("date_detection"))
     detected_dates.clear();
+  if (defined.has("dynamic_templates")) {
+    const json_document entries{defined.json("dynamic_templates")};
+    for (const json_value& entry : entries.root())
+      templates.emplace_back(entry, *index);
+  }
   mapping_compiler{*this}.run();
   json_writer out{json};
   write_definition(out, defined);
+}
+
+const definition* compiled_mapping::definition_of(std::string_view path) const noexcept {
+  const definition* found = &defined;
+  while (!path.empty()) {
+    const auto child = found->children.find(take_until('.', path));
+    if (child == found->children.end() || child->second.is_metadata())
+      return nullptr;
+    found = &child->second;
+  }
+  return found;
 }
 
 }  // namespace troupe

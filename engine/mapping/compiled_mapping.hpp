@@ -12,10 +12,13 @@
 #include "engine/base/date_format.hpp"
 #include "engine/base/settings.hpp"
 #include "engine/mapping/definition.hpp"
+#include "engine/mapping/dynamic_template.hpp"
 #include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/source_filter.hpp"
 
 namespace troupe {
+
+class flattened_keys;
 
 /// What becomes of a field that is not mapped.
 enum class dynamic_mode : std::uint8_t { add, ignore, refuse };
@@ -76,10 +79,13 @@ struct compiled_mapping {
   compiled_mapping& operator=(const compiled_mapping&) = delete;
 
   [[nodiscard]] const object_mapping& root() const noexcept { return objects.front(); }
+  /// By the name that it is declared with, so an alias is found as itself.
   [[nodiscard]] const field_mapping* find(std::string_view name) const noexcept {
     const auto found = fields_by_name.find(name);
     return found == fields_by_name.end() ? nullptr : found->second;
   }
+  /// Of a field or an object. Null for a metadata field, and one that another field implies.
+  [[nodiscard]] const definition* definition_of(std::string_view path) const noexcept;
 
   std::shared_ptr<const mapping_settings> index;
   definition defined;
@@ -87,6 +93,11 @@ struct compiled_mapping {
   std::deque<field_mapping> fields;
   std::deque<object_mapping> objects;
   absl::flat_hash_map<std::string_view, const field_mapping*, name_hash> fields_by_name;
+  /// Those that have `copy_to`.
+  std::vector<const field_mapping*> copied_fields;
+  /// Null if no field is `flattened`.
+  std::shared_ptr<flattened_keys> keys;
+  std::vector<dynamic_template> templates;
   bool has_nested = false;
   bool routing_required = false;
   source_filter kept_source;
@@ -95,8 +106,11 @@ struct compiled_mapping {
   std::vector<date_format> detected_dates;
 };
 
-/// Resolves one leaf of a definition, without its multi-fields.
+/// Resolves one leaf of a definition, without its multi-fields and those that it implies.
 [[nodiscard]] field_mapping compile_field(std::string name, const definition& defined,
                                           const mapping_settings& index);
+
+/// How to store a field whose values are not analyzed.
+[[nodiscard]] field_layout exact_layout(const field_mapping& field) noexcept;
 
 }  // namespace troupe

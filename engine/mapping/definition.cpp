@@ -53,7 +53,8 @@ void merge_field_parameters(definition& base, const definition& update, std::str
     const std::string_view before = value_of(base, each);
     const std::string_view after = value_of(update, each);
     const bool allowed = each.update == parameter::change::freely ||
-                         (each.update == parameter::change::to_false && after == "false");
+                         (each.update == parameter::change::to_false && after == "false") ||
+                         (each.update == parameter::change::once && before == "null");
     if (before != after && !allowed)
       conflicts += fmt::format("\n\tCannot update parameter [{}] from [{}] to [{}]", each.name,
                                unquoted(before), unquoted(after));
@@ -73,7 +74,8 @@ void require_valid_name(std::string_view parent_path, std::string_view name) {
 }
 
 bool is_printed(const definition& owner, const parameter& each) {
-  return value_of(owner, each) != each.fallback || (each.always_printed && owner.has(each.name));
+  return value_of(owner, each) != each.fallback || each.printed == parameter::printing::always ||
+         (each.printed == parameter::printing::if_given && owner.has(each.name));
 }
 
 /// A search analyzer that was not given is the one before it in this order.
@@ -132,12 +134,15 @@ void merge_definition(definition& base, const definition& update, std::string_vi
   }
 }
 
-void add_child(definition& parent, std::string_view parent_path, std::string_view name,
-               definition child) {
-  const std::string path = join_path(parent_path, name);
+void require_shallow(std::string_view path) {
   if (std::ranges::count(path, '.') >= std::ptrdiff_t{max_path_parts})
     throw error{errors::illegal_argument, "Limit of mapping depth [{}] has been exceeded",
                 max_path_parts};
+}
+
+void add_child(definition& parent, std::string_view parent_path, std::string_view name,
+               definition child) {
+  require_shallow(join_path(parent_path, name));
   for (auto dot = name.rfind('.'); dot != std::string_view::npos; dot = name.rfind('.')) {
     require_valid_name(join_path(parent_path, name.substr(0, dot)), name.substr(dot + 1));
     definition wrapper{"object"};

@@ -41,6 +41,12 @@ struct definition {
 /// Reads a whole mapping. Throws a 400 for whatever is wrong regardless of the index's settings.
 [[nodiscard]] definition read_definition(const json_value& root);
 
+/// The same for one field or object.
+[[nodiscard]] definition read_field(const json_value& body, const std::string& path);
+
+/// Throws a 400 if `path` has more than `max_path_parts`.
+void require_shallow(std::string_view path);
+
 /// Merges `update` into `base`, which is at `path`. Throws `errors::illegal_argument` if they
 /// conflict, leaving `base` half changed.
 void merge_definition(definition& base, const definition& update, std::string_view path);

@@ -10,8 +10,6 @@
 namespace troupe {
 namespace {
 
-definition read_field(const json_value& body, const std::string& path);
-
 [[noreturn]] void refuse_parameter(const definition& owner, const json_value& member,
                                    std::string_view path) {
   const std::string_view value = member.is_scalar() ? member.text() : member.raw();
@@ -51,7 +49,7 @@ void read_children(definition& owner, const json_value& children, const std::str
     if (!owner.is_object() && name.find('.') != std::string_view::npos)
       throw error{errors::mapper_parsing,
                   "Field name [{}] which is a multi field of [{}] cannot contain '.'", name, path};
-    if (!owner.is_object() && child.is_object())
+    if (!owner.is_object() && (child.is_object() || child.type == "alias"))
       throw error{errors::mapper_parsing, "Type [{}] cannot be used in multi field", child.type};
     if (!owner.is_object() && !child.texts("copy_to").empty())
       throw error{errors::illegal_argument,
@@ -67,6 +65,9 @@ std::string type_of(const json_value& body, std::string_view path) {
       throw error{errors::mapper_parsing, "No type specified for field [{}]", path};
     return "object";
   }
+  if (is_unsupported_type(type->as_text()))
+    throw error{errors::mapper_parsing, "Type [{}] of field [{}] is not supported", type->text(),
+                path};
   if (parameters_of(type->as_text()) == nullptr || type->text().starts_with('_'))
     throw error{errors::mapper_parsing, "No handler for type [{}] declared on field [{}]",
                 type->text(), path};
@@ -88,22 +89,6 @@ void simplify_analyzers(definition& field) {
     field.parameters.erase("search_analyzer");
 }
 
-definition read_field(const json_value& body, const std::string& path) {
-  if (!body.is(json_kind::object))
-    throw error{errors::mapper_parsing,
-                "Expected map for property [fields] on field [{}] but got {}", path,
-                body.token_name()};
-  definition field{type_of(body, path)};
-  for (const json_value& member : body) {
-    if (member.key() == (field.is_object() ? "properties" : "fields"))
-      read_children(field, member, path);
-    else if (member.key() != "type")
-      read_parameter(field, member, path);
-  }
-  simplify_analyzers(field);
-  return field;
-}
-
 definition read_metadata(const json_value& body) {
   definition metadata{std::string{body.key()}};
   for (const json_value& member : body.as_object())
@@ -112,6 +97,23 @@ definition read_metadata(const json_value& body) {
 }
 
 }  // namespace
+
+definition read_field(const json_value& body, const std::string& path) {
+  if (!body.is(json_kind::object))
+    throw error{errors::mapper_parsing,
+                "Expected map for property [fields] on field [{}] but got {}", path,
+                body.token_name()};
+  definition field{type_of(body, path)};
+  const bool may_have_children = field.type != "alias" && field.type != "flattened";
+  for (const json_value& member : body) {
+    if (member.key() == (field.is_object() ? "properties" : "fields") && may_have_children)
+      read_children(field, member, path);
+    else if (member.key() != "type")
+      read_parameter(field, member, path);
+  }
+  simplify_analyzers(field);
+  return field;
+}
 
 definition read_definition(const json_value& root) {
   definition whole{std::string{root_type}};

@@ -10,15 +10,21 @@
 #include "engine/base/ip_address.hpp"
 #include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
-#include "engine/base/utf8.hpp"
-#include "engine/mapping/field_mapping.hpp"
+#include "engine/mapping/completion.hpp"
+#include "engine/mapping/field_extras.hpp"
 #include "engine/mapping/field_values.hpp"
+#include "engine/mapping/flattened.hpp"
+#include "engine/mapping/geo_point.hpp"
+#include "engine/mapping/range_values.hpp"
 #include "engine/mapping/sort_values.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr std::uint32_t root_part = 0;
+
+/// Multi-fields, copies and the keys of `flattened` fields can make far more than a source holds.
+constexpr std::size_t max_document_bytes = std::size_t{512} << 20;
 
 void require_short_term(const field_mapping& field, std::size_t size) {
   if (size > max_term_bytes)
@@ -37,18 +43,46 @@ document_builder::document_builder(const compiled_mapping& fields, parsed_docume
 }
 
 void document_builder::add(const field_mapping& field, const json_value& value) {
-  const bool is_number = is_integral(field.type) || is_real(field.type);
-  const bool is_null =
-      value.is(json_kind::null) || (value.text().empty() && is_number && field.coerce);
-  if (is_null && !field.null_value)
+  const json_value* indexed = value_to_index(field, value);
+  if (indexed == nullptr)
     return;
   try {
-    convert(field, is_null ? field.null_value->root() : value, part_for(field));
+    convert(field, *indexed, part_for(field));
   } catch (const error&) {
     if (!field.ignore_malformed)
       throw;
     ignored_.insert(field.name);
   }
+}
+
+void document_builder::add_flattened(const field_mapping& field, std::string_view key,
+                                     const json_value& value) {
+  const std::uint32_t part = part_for(field);
+  std::string keyed;
+  const auto add_leaf = [&](std::string_view path, const json_value& leaf) {
+    const json_value* indexed = value_to_index(field, leaf);
+    if (indexed == nullptr || is_too_long(field, indexed->text()))
+      return;
+    if (path.find('\0') != std::string_view::npos)
+      throw error{errors::illegal_argument,
+                  "Keys in [flattened] fields cannot contain the reserved character \\0. "
+                  "Offending key: [{}].",
+                  path.substr(0, 256)};
+    add_term(field, indexed->text(), part);
+    add_term(*field.extras->keyed, keyed.assign(path).append(1, '\0').append(indexed->text()),
+             part);
+  };
+  if (for_each_leaf(key, value, add_leaf) > field.extras->depth_limit)
+    throw error{errors::illegal_argument,
+                "The provided [flattened] field [{}] exceeds the maximum depth limit of [{}].",
+                field.name, field.extras->depth_limit};
+}
+
+void document_builder::add_completion(const field_mapping& field, const completion_values& values) {
+  for (const std::string& term : values.terms)
+    add_term(field, term, part_for(field));
+  if (values.has_blank)
+    ignored_.insert(field.name);
 }
 
 void document_builder::convert(const field_mapping& field, const json_value& value,
@@ -58,7 +92,7 @@ void document_builder::convert(const field_mapping& field, const json_value& val
     case field_type::text:
       return add_text(field, text, part);
     case field_type::keyword:
-      if (text.size() > field.ignore_above && utf16_size(text) > field.ignore_above)
+      if (is_too_long(field, text))
         ignored_.insert(field.name);
       else if (field.normalizer)
         add_term(field, parse_term(field, text), part);
@@ -69,6 +103,10 @@ void document_builder::convert(const field_mapping& field, const json_value& val
       return add_term(field, ip_address::parse(text).bytes(), part);
     case field_type::binary:
       return add_binary(field, text, part);
+    case field_type::geo_point:
+      return add_point(field, value, part);
+    case field_type::range:
+      return add_range(field, value, part);
     default:
       return add_key(field, parse_key(field, value), part);
   }
@@ -78,7 +116,7 @@ void document_builder::add_key(const field_mapping& field, std::int64_t key, std
   emit(field, key, field.type == field_type::boolean ? boolean_term(key != 0) : "", part);
   if (std::string* storage = storage_for(field, part)) {
     json_writer out{*storage};
-    write_field_key(out, field, key);
+    write_given_key(out, field, key);
   }
 }
 
@@ -119,19 +157,47 @@ void document_builder::add_binary(const field_mapping& field, std::string_view t
   add_term(field, text, part);
 }
 
+void document_builder::add_point(const field_mapping& field, const json_value& value,
+                                 std::uint32_t part) {
+  const geo_point point = parse_point(field, value);
+  emit(field, geo_key(point), "", part);
+  if (std::string* storage = storage_for(field, part))
+    json_writer{*storage}.string(spell_point(point));
+}
+
+void document_builder::add_range(const field_mapping& field, const json_value& value,
+                                 std::uint32_t part) {
+  const closed_range range = parse_range(field, value);
+  const auto add_bound = [&](const field_mapping& bounds, std::string_view bound) {
+    const bool is_key = has_keys(bounds.type);
+    emit(bounds, is_key ? key_of_bound(bound) : 0, is_key ? "" : bound, part);
+  };
+  const field_mapping& lower = *field.extras->lower;
+  emit(field, 0, range.lower + range.upper, part);
+  add_bound(lower, range.lower);
+  add_bound(*field.extras->upper, range.upper);
+  if (std::string* storage = storage_for(field, part))
+    json_writer{*storage}.string(
+        fmt::format("[{} : {}]", spell_bound(lower, range.lower), spell_bound(lower, range.upper)));
+}
+
 void document_builder::emit(const field_mapping& field, std::int64_t key, std::string_view bytes,
                             std::uint32_t part) {
   if (!field.indexed && !field.doc_values && !field.stored)
     return;
+  if (out_.bytes.size() + bytes.size() > max_document_bytes)
+    throw error{errors::illegal_argument,
+                "The values of a document, with their copies, may take at most [{}] bytes",
+                max_document_bytes};
   out_.values.push_back({&field, key, static_cast<std::uint32_t>(out_.bytes.size()),
                          static_cast<std::uint32_t>(bytes.size()), part});
   out_.bytes += bytes;
 }
 
 std::string* document_builder::storage_for(const field_mapping& field, std::uint32_t part) {
-  if (!field.stored || part != root_part)
+  if (!field.stored)
     return nullptr;
-  std::string& values = stored_[field.name];
+  std::string& values = stored_[part][field.name];
   values += values.empty() ? '[' : ',';
   return &values;
 }
@@ -182,6 +248,36 @@ void document_builder::order_by_part() {
   std::ranges::stable_sort(out_.values, {}, &field_value::part);
 }
 
+std::string document_builder::stored_fields() const {
+  std::string json;
+  json_writer out{json};
+  const auto write_members = [&out](const auto& part) {
+    for (const auto& [name, values] : part)
+      out.key(name).raw(values + ']');
+  };
+  out.begin_object();
+  if (!ignored_.empty()) {
+    out.key(ignored_field).begin_array();
+    for (const std::string_view name : ignored_)
+      out.string(name);
+    out.end_array();
+  }
+  auto part = stored_.begin();
+  if (part != stored_.end() && part->first == root_part)
+    write_members(part++->second);
+  if (part != stored_.end()) {
+    out.key("_nested").begin_object();
+    for (; part != stored_.end(); ++part) {
+      out.key(std::to_string(closing_order_[part->first - 1])).begin_object();
+      write_members(part->second);
+      out.end_object();
+    }
+    out.end_object();
+  }
+  out.end_object();
+  return json;
+}
+
 parsed_document document_builder::finish(std::string_view routing) {
   if (!routing.empty())
     add_term(*fields_.find(routing_field), routing, root_part);
@@ -191,19 +287,8 @@ parsed_document document_builder::finish(std::string_view routing) {
     order_by_part();
   parsed_document finished = out_;  // A copy takes no more memory than it needs.
   finished.nested_count = closed_;
-  if (!stored_.empty() || !ignored_.empty()) {
-    json_writer out{finished.stored_fields};
-    out.begin_object();
-    if (!ignored_.empty()) {
-      out.key(ignored_field).begin_array();
-      for (const std::string_view name : ignored_)
-        out.string(name);
-      out.end_array();
-    }
-    for (const auto& [name, values] : stored_)
-      out.key(name).raw(values + ']');
-    out.end_object();
-  }
+  if (!stored_.empty() || !ignored_.empty())
+    finished.stored_fields = stored_fields();
   return finished;
 }
 

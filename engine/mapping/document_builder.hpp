@@ -13,6 +13,7 @@
 namespace troupe {
 
 class json_value;
+struct completion_values;
 
 /// Turns the values of one document into their indexed form, and sorts them into its parts.
 class document_builder {
@@ -20,9 +21,12 @@ public:
   /// Works in `scratch`, whose buffers it reuses.
   document_builder(const compiled_mapping& fields, parsed_document& scratch);
 
-  /// Adds a scalar to the innermost open part that can hold `field`. Throws a 400 if it does not
+  /// Adds one value to the innermost open part that can hold `field`. Throws a 400 if it does not
   /// fit, unless the field ignores malformed values.
   void add(const field_mapping& field, const json_value& value);
+  /// Adds what lies at `key` in a `flattened` field, or with no key all of one value.
+  void add_flattened(const field_mapping& field, std::string_view key, const json_value& value);
+  void add_completion(const field_mapping& field, const completion_values& values);
 
   /// Opens a nested document. Throws a 400 if there are too many.
   void begin_nested(const object_mapping& object);
@@ -43,6 +47,8 @@ private:
   void add_text(const field_mapping& field, std::string_view text, std::uint32_t part);
   void add_term(const field_mapping& field, std::string_view term, std::uint32_t part);
   void add_binary(const field_mapping& field, std::string_view text, std::uint32_t part);
+  void add_point(const field_mapping& field, const json_value& value, std::uint32_t part);
+  void add_range(const field_mapping& field, const json_value& value, std::uint32_t part);
   void emit(const field_mapping& field, std::int64_t key, std::string_view bytes,
             std::uint32_t part);
   /// Where to append the JSON of a field's next stored value. Null if it is not to be stored.
@@ -50,6 +56,7 @@ private:
   [[nodiscard]] std::uint32_t part_for(const field_mapping& field) const noexcept;
   void copy_values(const open_part& from, std::uint32_t to);
   void order_by_part();
+  [[nodiscard]] std::string stored_fields() const;
 
   const compiled_mapping& fields_;
   parsed_document& out_;
@@ -59,7 +66,8 @@ private:
   std::uint32_t closed_ = 0;
   /// No token of the texts so far can have a higher position.
   std::uint64_t position_bound_ = 0;
-  std::map<std::string_view, std::string> stored_;
+  /// By part and field: the beginning of a JSON array.
+  std::map<std::uint32_t, std::map<std::string_view, std::string>> stored_;
   std::set<std::string_view> ignored_;
 };
 

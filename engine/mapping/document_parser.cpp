@@ -1,16 +1,28 @@
 #include "engine/mapping/document_parser.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <utility>
 
 #include "engine/base/error.hpp"
+#include "engine/base/json_writer.hpp"
+#include "engine/mapping/completion.hpp"
 #include "engine/mapping/document_builder.hpp"
 #include "engine/mapping/dynamic_fields.hpp"
-#include "engine/mapping/field_mapping.hpp"
+#include "engine/mapping/field_extras.hpp"
+#include "engine/mapping/field_values.hpp"
+#include "engine/mapping/geo_point.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr error_kind strict_mapping{"strict_dynamic_mapping_exception", 400};
+
+/// Whether an array is one value of the field, and not several.
+bool is_one_value(const field_mapping& field, const json_value& array) noexcept {
+  return field.type == field_type::completion ||
+         (field.type == field_type::geo_point && is_one_point(array));
+}
 
 /// One pass over a document, beside the objects of its mapping.
 class document_walk {
@@ -23,12 +35,16 @@ public:
         builder_(fields, scratch),
         added_(fields) {}
 
-  [[nodiscard]] std::variant<parsed_document, mapping_update> run() {
+  /// Returns the fields that the mapping lacks.
+  [[nodiscard]] dynamic_fields& run() {
     if (!root_.is(json_kind::object))
       throw failure(root_, "failed to parse: Malformed content, must start with an object");
     visit_object(fields_.root(), root_);
-    if (!added_.empty())
-      return mapping_update{added_.json()};
+    return added_;
+  }
+
+  /// After a run that found none.
+  [[nodiscard]] parsed_document finish() {
     parsed_document parsed = builder_.finish(document_.routing);
     if (const source_filter& kept = fields_.kept_source; !kept.keeps_all())
       parsed.filtered_source = kept.enabled ? kept.apply(root_) : std::string{};
@@ -76,10 +92,13 @@ private:
       return visit_unmapped(object, name, value);
     const std::string_view rest = name.substr(std::min(head.size() + 1, name.size()));
     if (const field_mapping* field = found->second.field)
-      throw field_failure(*field, value)
-          .caused_by({errors::illegal_argument,
+      return for_field(*field, value, [&] {
+        if (!is_flattened(*field))
+          throw error{errors::illegal_argument,
                       "Existing mapping for [{}] must be of type object but found [{}]",
-                      field->name, name_of(field->type)});
+                      field->name, field->type_name};
+        builder_.add_flattened(*field, rest, value);
+      });
     const object_mapping& inner = *found->second.object;
     if (!inner.enabled)
       return;
@@ -117,39 +136,118 @@ private:
   }
 
   void visit_field(const field_mapping& field, const json_value& value) {
-    if (value.is(json_kind::array)) {
+    if (value.is(json_kind::array) && !is_one_value(field, value)) {
       for (const json_value& element : value)
         visit_field(field, element);
       return;
     }
-    add_value(field, value);
-    for (const std::string& name : field.copy_to) {
-      if (const field_mapping* target = fields_.find(name);
-          target != nullptr && !is_metadata_field(name))
-        add_value(*target, value);
+    if (is_alias(field))
+      throw failure(value, fmt::format("Cannot write to a field alias [{}].", field.name));
+    add_value(field, value, value);
+    for (const std::string& name : field.copy_to)
+      copy(field, name, value);
+  }
+
+  void copy(const field_mapping& from, const std::string& to, const json_value& value) {
+    if (value.is(json_kind::object))
+      throw failure(value, fmt::format("Cannot copy field [{}] to fields [{}]. Copy-to currently "
+                                       "only works for value-type fields, not objects.",
+                                       from.name, to));
+    const field_mapping* target = fields_.find(to);
+    if (target == nullptr || is_metadata_field(to))
+      return visit_path(fields_.root(), to, value, false);
+    if (is_alias(*target))
+      throw failure(value, fmt::format("Cannot copy to a field alias [{}].", to));
+    add_value(*target, value, value);
+  }
+
+  /// `written` is the part of the document that `value` is, or was made from.
+  void add_value(const field_mapping& field, const json_value& value, const json_value& written) {
+    if (field.type == field_type::completion)
+      return add_completion(field, value, written);
+    for_field(field, written, [&] { add_own_value(field, value); });
+    if (field.type == field_type::geo_point && !field.multi_fields.empty())
+      return add_geohash(field, value, written);
+    for (const field_mapping* multi_field : field.multi_fields)
+      add_value(*multi_field, value, written);
+  }
+
+  void add_own_value(const field_mapping& field, const json_value& value) {
+    if (is_flattened(field)) {
+      if (!value.is(json_kind::null))
+        builder_.add_flattened(field, {}, value.as_object());
+      return;
+    }
+    if (!value.is_scalar() && field.type != field_type::geo_point &&
+        field.type != field_type::range)
+      throw error{errors::illegal_argument, "Expected a value but found {}", value.token_name()};
+    if (field.type == field_type::constant_keyword)
+      check_constant(field, value);
+    else
+      builder_.add(field, value);
+  }
+
+  void check_constant(const field_mapping& field, const json_value& value) {
+    if (value.is(json_kind::null))
+      throw error{errors::illegal_argument,
+                  "[constant_keyword] field [{}] doesn't accept [null] values", field.name};
+    const std::optional<std::string>& constant = field.extras->constant;
+    if (!constant)
+      added_.set_constant(field, value.text());
+    else if (*constant != value.text())
+      throw error{errors::illegal_argument,
+                  "[constant_keyword] field [{}] only accepts values that are equal to the value "
+                  "defined in the mappings [{}], but got [{}]",
+                  field.name, *constant, value.text().substr(0, 256)};
+  }
+
+  void add_completion(const field_mapping& field, const json_value& value,
+                      const json_value& written) {
+    completion_values values;
+    for_field(field, written, [&] {
+      values = read_completion(field, value, root_, fields_);
+      builder_.add_completion(field, values);
+    });
+    for (const field_mapping* multi_field : field.multi_fields) {
+      if (multi_field->type == field_type::completion)
+        add_value(*multi_field, value, written);
       else
-        visit_path(fields_.root(), name, value, false);
+        for (const json_value* input : values.inputs)
+          add_value(*multi_field, *input, written);
     }
   }
 
-  void add_value(const field_mapping& field, const json_value& value) {
+  /// The multi-fields of a point take its geohash.
+  void add_geohash(const field_mapping& field, const json_value& value, const json_value& written) {
+    const json_value* point = value_to_index(field, value);
+    if (point == nullptr)
+      return;
+    json_document geohash;
     try {
-      if (value.is(json_kind::object))
-        throw error{errors::illegal_argument, "Expected a value but found START_OBJECT"};
-      builder_.add(field, value);
+      geohash.parse(fmt::format(R"("{}")", geohash_of(parse_point(field, *point))));
+    } catch (const error&) {
+      return;  // The field ignores malformed points, or it would have refused this one.
+    }
+    for (const field_mapping* multi_field : field.multi_fields)
+      add_value(*multi_field, geohash.root(), written);
+  }
+
+  /// Reports a failure of `step` as one of the field's value.
+  template <class Step>
+  void for_field(const field_mapping& field, const json_value& value, const Step& step) const {
+    try {
+      step();
     } catch (const error& cause) {
       throw field_failure(field, value).caused_by(cause);
     }
-    for (const field_mapping* multi_field : field.multi_fields)
-      add_value(*multi_field, value);
   }
 
   [[nodiscard]] error field_failure(const field_mapping& field, const json_value& value) const {
     const std::string_view preview = value.is_scalar() ? value.text() : value.raw();
-    return failure(
-        value, fmt::format("failed to parse field [{}] of type [{}] in document with id "
-                           "'{}'. Preview of field's value: '{}'",
-                           field.name, name_of(field.type), document_.id, preview.substr(0, 256)));
+    return failure(value,
+                   fmt::format("failed to parse field [{}] of type [{}] in document with id "
+                               "'{}'. Preview of field's value: '{}'",
+                               field.name, field.type_name, document_.id, preview.substr(0, 256)));
   }
 
   /// Begins the reason with the line and column of `value`.
@@ -167,6 +265,28 @@ private:
   dynamic_fields added_;
 };
 
+std::string as_update(const definition& added) {
+  std::string json;
+  json_writer out{json};
+  write_definition(out, added);
+  return json;
+}
+
+/// Extends `added` by what the document needs once that is mapped, until it needs no more.
+void complete(definition& added, const mapping& fields, const source_document& document,
+              const json_value& root, parsed_document& scratch) {
+  for (std::size_t round = 0; round < max_path_parts; ++round) {
+    const std::shared_ptr<const mapping> grown = fields.merge(as_update(added));
+    document_walk walk{grown->compiled(), document, root, scratch};
+    dynamic_fields& more = walk.run();
+    merge_definition(added, more.added(), {});
+    if (!more.is_partial())
+      return;
+  }
+  throw error{errors::document_parsing,
+              "Dynamic templates were still adding fields after {} rounds", max_path_parts};
+}
+
 }  // namespace
 
 std::variant<parsed_document, mapping_update> document_parser::parse(
@@ -176,7 +296,13 @@ std::variant<parsed_document, mapping_update> document_parser::parse(
   } catch (const error& cause) {
     throw error{errors::document_parsing, "failed to parse: {}", cause.reason()}.caused_by(cause);
   }
-  return document_walk{fields.compiled(), document, json_.root(), scratch_}.run();
+  document_walk walk{fields.compiled(), document, json_.root(), scratch_};
+  dynamic_fields& lacking = walk.run();
+  if (lacking.empty())
+    return walk.finish();
+  if (lacking.is_partial())
+    complete(lacking.added(), fields, document, json_.root(), scratch_);
+  return mapping_update{as_update(lacking.added())};
 }
 
 }  // namespace troupe

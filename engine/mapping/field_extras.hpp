@@ -24,6 +24,8 @@ struct field_extras {
   /// `flattened`: a hidden field that holds each value after its key.
   const field_mapping* keyed = nullptr;
   std::uint32_t depth_limit = 0;
+  /// Set in the field that `mapping::find` gives for a key that it has no room for.
+  bool is_past_key_limit = false;
 
   /// `token_count`.
   std::shared_ptr<const analyzer> counter{};

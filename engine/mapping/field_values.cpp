@@ -11,8 +11,12 @@
 #include "engine/base/error.hpp"
 #include "engine/base/ip_address.hpp"
 #include "engine/base/json.hpp"
-#include "engine/mapping/field_mapping.hpp"
+#include "engine/base/json_writer.hpp"
+#include "engine/base/utf8.hpp"
+#include "engine/mapping/field_extras.hpp"
+#include "engine/mapping/geo_point.hpp"
 #include "engine/mapping/number_key.hpp"
+#include "engine/mapping/sort_values.hpp"
 
 namespace troupe {
 namespace {
@@ -49,10 +53,46 @@ std::optional<std::int64_t> read_exponent(std::string_view text) noexcept {
   return negative ? -exponent : exponent;
 }
 
-void append_digit(whole_number& number, int signed_digit, int sign) noexcept {
-  if (number.overflowed || __builtin_mul_overflow(number.value, 10, &number.value) ||
-      __builtin_add_overflow(number.value, signed_digit, &number.value))
-    number = {extreme_key(field_type::int64, sign > 0), sign, true};
+/// A decimal number cut toward zero. Once it is too large for 64 bits, it stops growing.
+struct wide_number {
+  [[nodiscard]] bool is_huge() const noexcept {
+    constexpr __int128_t huge = __int128_t{1} << 65;
+    return value > huge || value < -huge;
+  }
+  void append(int signed_digit) noexcept { value = is_huge() ? value : value * 10 + signed_digit; }
+
+  /// The same number less `origin`.
+  [[nodiscard]] whole_number narrowed(__int128_t origin) const noexcept {
+    if (std::int64_t narrow = 0; !__builtin_sub_overflow(value, origin, &narrow))
+      return {narrow, remainder};
+    return {extreme_key(field_type::int64, value > origin), value > origin ? 1 : -1, true};
+  }
+
+  __int128_t value = 0;
+  int remainder = 0;
+};
+
+std::optional<wide_number> read_decimal(std::string_view text) noexcept {
+  const int sign = text.starts_with('-') ? -1 : 1;
+  take_any(text, "+-");
+  const std::string_view whole = take_digits(text);
+  const std::string_view decimals = take_any(text, ".") ? take_digits(text) : std::string_view{};
+  const auto exponent = read_exponent(text);
+  if (!exponent || (whole.empty() && decimals.empty()))
+    return std::nullopt;
+  wide_number number;
+  std::int64_t places = std::ssize(whole) + *exponent;
+  for (const std::string_view digits : {whole, decimals}) {
+    for (const char digit : digits) {
+      if (places-- > 0)
+        number.append(sign * (digit - '0'));
+      else if (digit != '0')
+        number.remainder = sign;
+    }
+  }
+  while (places-- > 0 && number.value != 0 && !number.is_huge())
+    number.append(0);
+  return number;
 }
 
 template <class Real>
@@ -100,6 +140,17 @@ std::int64_t parse_integral_key(const field_mapping& field, std::string_view tex
   return number.value;
 }
 
+std::int64_t count_tokens(const field_extras& field, std::string_view text) {
+  token_list list;
+  field.counter->analyze(text, list);
+  if (field.counts_removed_tokens)
+    return list.position_count;
+  std::int64_t positions = 0;
+  for (std::size_t i = 0; i < list.tokens.size(); ++i)
+    positions += i == 0 || list.tokens[i].position != list.tokens[i - 1].position ? 1 : 0;
+  return positions;
+}
+
 }  // namespace
 
 std::optional<whole_number> try_parse_whole(std::string_view text) noexcept {
@@ -107,27 +158,18 @@ std::optional<whole_number> try_parse_whole(std::string_view text) noexcept {
   const auto [stop, problem] = std::from_chars(text.begin(), text.end(), number.value);
   if (problem == std::errc{} && stop == text.end())
     return number;
+  const std::optional<wide_number> wide = read_decimal(text);
+  return wide ? std::optional{wide->narrowed(0)} : std::nullopt;
+}
 
-  const int sign = text.starts_with('-') ? -1 : 1;
-  take_any(text, "+-");
-  const std::string_view whole = take_digits(text);
-  const std::string_view decimals = take_any(text, ".") ? take_digits(text) : std::string_view{};
-  const auto exponent = read_exponent(text);
-  if (!exponent || (whole.empty() && decimals.empty()))
-    return std::nullopt;
-  number = {};
-  std::int64_t places = std::ssize(whole) + *exponent;
-  for (const std::string_view digits : {whole, decimals}) {
-    for (const char digit : digits) {
-      if (places-- > 0)
-        append_digit(number, sign * (digit - '0'), sign);
-      else if (digit != '0')
-        number.remainder = sign;
-    }
-  }
-  while (places-- > 0 && number.value != 0 && !number.overflowed)
-    append_digit(number, 0, sign);
-  return number;
+std::optional<whole_number> try_parse_unsigned(std::string_view text) noexcept {
+  const std::optional<wide_number> wide = read_decimal(text);
+  return wide ? std::optional{wide->narrowed(__int128_t{1} << 63)} : std::nullopt;
+}
+
+std::int64_t rounded_half_up(double number) noexcept {
+  const double below = std::floor(number);
+  return saturated_integer(number - below >= 0.5 ? below + 1 : below);
 }
 
 whole_number parse_whole(std::string_view text) {
@@ -151,6 +193,26 @@ std::int64_t parse_real_key(field_type type, std::string_view text) {
   return key;
 }
 
+std::int64_t parse_unsigned_key(std::string_view text) {
+  const auto number = try_parse_unsigned(text);
+  if (!number)
+    refuse_number(text);
+  if (number->overflowed)
+    throw error{errors::illegal_argument, "Value [{}] is out of range for unsigned long",
+                text.substr(0, 256)};
+  if (number->remainder != 0)
+    throw error{errors::illegal_argument, "Value \"{}\" has a decimal part", text.substr(0, 256)};
+  return number->value;
+}
+
+std::int64_t parse_scaled_key(const field_mapping& field, std::string_view text) {
+  const auto number = parse_real<double>(text);
+  if (!std::isfinite(number))
+    throw error{errors::illegal_argument,
+                "[scaled_float] only supports finite values, but got [{}]", text.substr(0, 256)};
+  return rounded_half_up(number * field.scaling_factor);
+}
+
 bool parse_truth(std::string_view text) {
   if (text != "true" && text != "false")
     throw error{errors::illegal_argument,
@@ -160,23 +222,63 @@ bool parse_truth(std::string_view text) {
 
 std::int64_t parse_key(const field_mapping& field, const json_value& value) {
   const std::string_view text = value.text();
-  if (field.type == field_type::date)
-    return field.format->parse(text);
+  if (is_date(field.type))
+    return field.type == field_type::date ? field.format->parse(text)
+                                          : field.format->parse_nanos(text);
   if (field.type == field_type::boolean)
     return !text.empty() && parse_truth(text) ? 1 : 0;
+  if (is_token_count(field) && !(field.null_value && &value == &field.null_value->root()))
+    return count_tokens(*field.extras, text);
   if (!field.coerce && value.is(json_kind::string))
     throw error{errors::illegal_argument, "A {} value was passed as a string", name_of(field.type)};
-  return is_real(field.type) ? parse_real_key(field.type, text) : parse_integral_key(field, text);
+  if (is_integral(field.type))
+    return parse_integral_key(field, text);
+  if (is_real(field.type))
+    return parse_real_key(field.type, text);
+  return field.type == field_type::uint64 ? parse_unsigned_key(text)
+                                          : parse_scaled_key(field, text);
+}
+
+geo_point parse_point(const field_mapping& field, const json_value& value) {
+  const geo_point point = parse_geo_point(value, field.extras->ignore_z_value);
+  if (field.ignore_malformed)
+    return normalized(point);
+  require_valid(point, field.name);
+  return point;
+}
+
+std::string spell_point(const geo_point& point) {
+  return fmt::format("{}, {}", java_spelling(point.lat), java_spelling(point.lon));
 }
 
 std::string parse_term(const field_mapping& field, std::string_view text) {
   if (field.type == field_type::ip)
     return std::string{ip_address::parse(text).bytes()};
   if (!field.normalizer)
-    return std::string{text};
-  token_list normalized;
-  field.normalizer->analyze(text, normalized);
-  return std::string{normalized.term(normalized.tokens.front())};
+    return std::string{field.term_prefix}.append(text);
+  token_list list;
+  field.normalizer->analyze(text, list);
+  return std::string{list.term(list.tokens.front())};
+}
+
+const json_value* value_to_index(const field_mapping& field, const json_value& value) noexcept {
+  const bool is_blank_number = value.is(json_kind::string) && value.text().empty() &&
+                               field.coerce && is_number(field.type) && !is_token_count(field);
+  if (!value.is(json_kind::null) && !is_blank_number)
+    return &value;
+  return field.null_value ? &field.null_value->root() : nullptr;
+}
+
+bool is_too_long(const field_mapping& field, std::string_view keyword) noexcept {
+  return keyword.size() > field.ignore_above && utf16_size(keyword) > field.ignore_above;
+}
+
+void write_given_key(json_writer& out, const field_mapping& field, std::int64_t key,
+                     const date_format* format) {
+  if (field.type == field_type::scaled_float)
+    out.real(static_cast<double>(key) / field.scaling_factor);
+  else
+    write_field_key(out, field, key, format);
 }
 
 }  // namespace troupe

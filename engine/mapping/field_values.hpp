@@ -11,6 +11,8 @@
 namespace troupe {
 
 class json_value;
+class json_writer;
+struct geo_point;
 
 /// A decimal number cut toward zero, with no loss of digits.
 struct whole_number {
@@ -35,6 +37,24 @@ struct whole_number {
 /// The nearest integer, or the greater of two. Saturates.
 [[nodiscard]] std::int64_t rounded_half_up(double number) noexcept;
 
+[[nodiscard]] constexpr bool is_number(field_type type) noexcept {
+  return has_keys(type) && !is_date(type) && type != field_type::boolean;
+}
+
+/// `value`, or the field's `null_value` if it counts as null. Null if there is nothing to index.
+[[nodiscard]] const json_value* value_to_index(const field_mapping& field,
+                                               const json_value& value) noexcept;
+
+/// Whether `ignore_above` drops it.
+[[nodiscard]] bool is_too_long(const field_mapping& field, std::string_view keyword) noexcept;
+
+/// Writes a key as near as can be to how a document gave it: for stored fields and `fields`.
+void write_given_key(json_writer& out, const field_mapping& field, std::int64_t key,
+                     const date_format* format = nullptr);
+
+/// `lat, lon`.
+[[nodiscard]] std::string spell_point(const geo_point& point);
+
 // The rest throw a 400 for a value that does not fit.
 
 [[nodiscard]] whole_number parse_whole(std::string_view text);
@@ -42,10 +62,14 @@ struct whole_number {
 [[nodiscard]] std::int64_t parse_real_key(field_type type, std::string_view text);
 /// The key of an `unsigned_long`.
 [[nodiscard]] std::int64_t parse_unsigned_key(std::string_view text);
+[[nodiscard]] std::int64_t parse_scaled_key(const field_mapping& field, std::string_view text);
 [[nodiscard]] bool parse_truth(std::string_view text);
 
 /// The key that a document's `value` has in `field`.
 [[nodiscard]] std::int64_t parse_key(const field_mapping& field, const json_value& value);
+
+/// A document's point. `ignore_malformed` brings one that is out of range into it.
+[[nodiscard]] geo_point parse_point(const field_mapping& field, const json_value& value);
 
 /// The term for an address, or for a keyword: after any normalizer, and with any `term_prefix`.
 [[nodiscard]] std::string parse_term(const field_mapping& field, std::string_view text);

@@ -6,10 +6,10 @@
 #include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
-#include "engine/base/split.hpp"
-#include "engine/base/wildcard.hpp"
 #include "engine/mapping/compiled_mapping.hpp"
-#include "engine/mapping/field_mapping.hpp"
+#include "engine/mapping/field_extras.hpp"
+#include "engine/mapping/field_listing.hpp"
+#include "engine/mapping/flattened_keys.hpp"
 #include "engine/mapping/parameters.hpp"
 
 namespace troupe {
@@ -41,6 +41,20 @@ std::shared_ptr<const mapping> compile(std::shared_ptr<const mapping_settings> i
                                        definition whole) {
   return std::make_shared<mapping>(
       std::make_unique<compiled_mapping>(std::move(index), std::move(whole)));
+}
+
+/// Null unless `name` lies within a `flattened` field.
+const field_mapping* find_key(const compiled_mapping& fields, std::string_view name) {
+  std::size_t dot = 0;
+  for (std::size_t part = 0; part < max_path_parts; ++part) {
+    dot = name.find('.', dot + 1);
+    if (dot == std::string_view::npos)
+      break;
+    const field_mapping* found = fields.find(name.substr(0, dot));
+    if (found != nullptr && is_flattened(resolved(*found)))
+      return &fields.keys->find(resolved(*found), name.substr(dot + 1));
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -84,31 +98,30 @@ const std::string& mapping::json() const noexcept {
 }
 
 const field_mapping* mapping::find(std::string_view name) const noexcept {
-  return compiled_->find(name);
+  if (const field_mapping* found = compiled_->find(name))
+    return &resolved(*found);
+  return compiled_->keys ? find_key(*compiled_, name) : nullptr;
 }
 
 std::vector<const field_mapping*> mapping::matching(std::string_view pattern) const {
-  std::vector<const field_mapping*> found;
-  for (const field_mapping& field : compiled_->fields)
-    if (field.name != primary_term_field && matches_wildcard(pattern, field.name))
-      found.push_back(&field);
+  if (pattern.find('*') == std::string_view::npos) {
+    const field_mapping* named = find(pattern);
+    return std::vector<const field_mapping*>(named == nullptr ? 0 : 1, named);
+  }
+  std::vector<const field_mapping*> found = declared_fields(*this, pattern);
+  for (const field_mapping*& field : found)
+    field = &resolved(*field);
   std::ranges::sort(found, {}, &field_mapping::name);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
 }
 
 void mapping::write_field(json_writer& out, const field_mapping& field,
                           bool include_defaults) const {
   out.begin_object().key("full_name").string(field.name).key("mapping").begin_object();
-  if (!is_metadata_field(field.name)) {
-    const definition* defined = &compiled_->defined;
-    std::string_view rest = field.name;
-    std::string_view name;
-    while (!rest.empty()) {
-      name = take_until('.', rest);
-      defined = &defined->children.find(name)->second;
-    }
-    write_definition(out.key(name), *defined, include_defaults);
-  }
+  if (const definition* defined = compiled_->definition_of(field.name))
+    write_definition(out.key(field.name.substr(field.name.rfind('.') + 1)), *defined,
+                     include_defaults);
   out.end_object().end_object();
 }
 
@@ -153,7 +166,7 @@ const index_analysis& mapping::analysis() const noexcept {
 bool is_metadata_field(std::string_view name) noexcept {
   constexpr auto names = std::to_array<std::string_view>(
       {id_field, index_name_field, routing_field, seq_no_field, primary_term_field, version_field,
-       nested_path_field, ignored_field, "_source", "_field_names"});
+       nested_path_field, ignored_field, "_source", "_field_names", "_nested"});
   return name.starts_with('_') && std::ranges::find(names, name) != names.end();
 }
 

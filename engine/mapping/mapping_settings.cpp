@@ -17,16 +17,7 @@ std::size_t limit(const settings& index_settings, std::string_view key, std::int
   return static_cast<std::size_t>(value);
 }
 
-similarity_options read_similarity(std::string_view name, const settings& options) {
-  if (!options.contains("type"))
-    throw error{errors::illegal_argument, "Similarity [{}] must have an associated type", name};
-  if (const auto type = options.text("type"); type != "BM25" && type != "LegacyBM25")
-    throw error{errors::illegal_argument, "Similarity type [{}] for [{}] is not supported yet",
-                type, name};
-  for (const std::string& key : options.group_names())
-    if (key != "type" && key != "k1" && key != "b" && key != "discount_overlaps")
-      throw error{errors::illegal_argument, "Unknown settings for similarity of type [BM25]: [{}]",
-                  key};
+bm25_parameters read_bm25(const settings& options) {
   const bm25_parameters usual;
   const bm25_parameters read{static_cast<float>(options.real("k1", usual.k1)),
                              static_cast<float>(options.real("b", usual.b))};
@@ -35,7 +26,34 @@ similarity_options read_similarity(std::string_view name, const settings& option
                 "illegal k1 value: {}, must be a non-negative finite value", read.k1};
   if (std::isnan(read.b) || read.b < 0 || read.b > 1)
     throw error{errors::illegal_argument, "illegal b value: {}, must be between 0 and 1", read.b};
-  return {.bm25 = read};
+  return read;
+}
+
+similarity_kind kind_of(std::string_view name, const settings& options) {
+  if (!options.contains("type"))
+    throw error{errors::illegal_argument, "Similarity [{}] must have an associated type", name};
+  const std::string_view type = options.text("type");
+  if (type == "BM25" || type == "LegacyBM25")
+    return similarity_kind::bm25;
+  if (type != "classic" && type != "boolean")
+    throw error{
+        errors::illegal_argument,
+        "Similarity type [{}] for [{}] is not supported: use [BM25], [classic] or [boolean]", type,
+        name};
+  return type == "classic" ? similarity_kind::classic : similarity_kind::boolean;
+}
+
+similarity_options read_similarity(std::string_view name, const settings& options) {
+  const similarity_kind kind = kind_of(name, options);
+  for (const std::string& key : options.group_names()) {
+    const bool is_known = key == "type" ||
+                          (key == "discount_overlaps" && kind != similarity_kind::boolean) ||
+                          ((key == "k1" || key == "b") && kind == similarity_kind::bm25);
+    if (!is_known)
+      throw error{errors::illegal_argument, "Unknown settings for similarity of type [{}]: [{}]",
+                  options.text("type"), key};
+  }
+  return {kind, read_bm25(options), options.boolean("discount_overlaps", true)};
 }
 
 class limit_check {
@@ -94,8 +112,12 @@ mapping_settings::mapping_settings(const settings& index_settings)
   const settings defined = index_settings.under("index.similarity.");
   for (const std::string& name : defined.group_names())
     similarities.emplace(name, read_similarity(name, defined.under(name + '.')));
-  if (!similarities.emplace("BM25", similarity_options{}).second)
-    throw error{errors::illegal_argument, "Cannot redefine built-in Similarity [BM25]"};
+  for (const std::string_view name : {"BM25", "boolean"})
+    if (similarities.contains(name))
+      throw error{errors::illegal_argument, "Cannot redefine built-in Similarity [{}]", name};
+  similarities.emplace("BM25", similarity_options{});
+  similarities.emplace("boolean", similarity_options{similarity_kind::boolean});
+  similarities.emplace("classic", similarity_options{similarity_kind::classic});
   similarities.emplace("default", similarity_options{});
 }
 

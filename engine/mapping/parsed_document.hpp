@@ -33,7 +33,8 @@ struct parsed_document {
   std::string bytes;
   std::uint32_t nested_count = 0;
   /// The fields mapped with `store: true`, as a JSON object of arrays, after `_ignored` if a value
-  /// was. Empty if there are none.
+  /// was. Last comes `_nested`, with such an object under the `part` of each nested document that
+  /// has any. Empty if there are none.
   std::string stored_fields;
   /// What to store in place of the source, if the mapping filters it. Empty if it disables it.
   std::optional<std::string> filtered_source;

@@ -37,7 +37,4 @@ private:
   std::shared_ptr<const decimal_pattern> decimals_;
 };
 
-/// Elasticsearch's error for a format that a field's type has no use for.
-[[noreturn]] void refuse_format(const field_mapping& field);
-
 }  // namespace troupe

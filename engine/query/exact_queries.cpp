@@ -1,7 +1,14 @@
+#include <absl/strings/ascii.h>
+
 #include <string>
 #include <vector>
 
+#include "engine/base/automaton.hpp"
+#include "engine/base/wildcard.hpp"
+#include "engine/mapping/field_values.hpp"
+#include "engine/mapping/source_path.hpp"
 #include "engine/query/field_queries.hpp"
+#include "engine/query/pattern_queries.hpp"
 #include "engine/query/query_reader.hpp"
 
 namespace troupe {
@@ -18,37 +25,95 @@ std::vector<operand> operands_of(std::string_view type, const json_value& list) 
   return values;
 }
 
-/// Reads the long form, `{"value":…}`. Null if that is missing.
-const json_value* read_term_options(query_reader& reader, const json_value& options, float& boost) {
+/// The values at a path of a stored document. None if there is no such document.
+std::vector<operand> looked_up(query_reader& reader, const json_value& options) {
+  for (const json_value& option : options)
+    if (const std::string_view key = option.key();
+        key != "index" && key != "id" && key != "path" && key != "routing")
+      throw error{errors::malformed_json, "[terms_lookup] unknown field [{}]", key};
+  const auto required = [&options](std::string_view name) {
+    const json_value* option = options.find(name);
+    if (option == nullptr || option->as_text().empty())
+      throw error{errors::illegal_argument, "Required [{}]", name};
+    return std::string{option->text()};
+  };
+  const json_value* routing = options.find("routing");
+  const std::string path = required("path");
+  const json_value* source =
+      reader.look_up({required("index"), required("id"),
+                      std::string{routing == nullptr ? "" : routing->as_text()}});
+  std::vector<operand> values;
+  if (source != nullptr)
+    for (const json_value* value : scalars_at(*source, path))
+      values.push_back(operand::from(*value));
+  return values;
+}
+
+struct term_request {
   const json_value* value = nullptr;
-  for (const json_value& option : options) {
+  bool ignores_case = false;
+  float boost = 1;
+};
+
+term_request read_term_request(query_reader& reader, const json_value& target) {
+  if (!target.is(json_kind::object))
+    return {&target};
+  term_request request;
+  for (const json_value& option : target) {
     if (option.key() == "value" || option.key() == "term")
-      value = &option;
-    else if (option.key() != "case_insensitive")
-      reader.read_common_option("term", option, boost);
-    else if (option.as_bool())
-      refuse_for_now("term", option.key());
+      request.value = &option;
+    else if (option.key() == "case_insensitive")
+      request.ignores_case = option.as_bool();
+    else
+      reader.read_common_option("term", option, request.boost);
   }
-  return value;
+  return request;
+}
+
+std::string lowered(std::string_view text) {
+  return absl::AsciiStrToLower({text.data(), text.size()});
+}
+
+/// Takes ASCII letters of either case as equal. The score is constant.
+query equal_ignoring_case(query_reader& reader, const field_mapping& field, std::string_view text) {
+  require_searchable(field);
+  if (is_constant(field.type)) {
+    const auto constant = constant_of(field, reader.context());
+    const bool matches = constant && matches_wildcard(lowered(text), lowered(*constant));
+    return matches ? query{match_all_query{}} : query{};
+  }
+  if (field.type != field_type::text && field.type != field_type::keyword &&
+      field.type != field_type::id)
+    throw error{errors::query_shard,
+                "[{}] field which is of type [{}], does not support case insensitive term queries",
+                field.name, field.type_name};
+  std::string term = parse_term(field, text);
+  if (term.size() > max_term_bytes)
+    return {};
+  const automaton_options options{.case_insensitive = true, .max_states = max_term_bytes + 2};
+  auto accepted = admit(reader, automaton::from_text(term, options));
+  return {
+      pattern_query{&field, pattern_query::syntax::wildcard, std::move(term), std::move(accepted)}};
 }
 
 }  // namespace
 
 query read_term(query_reader& reader, const json_value& body) {
   const json_value& target = only_field(body);
-  float boost = 1;
-  const json_value* value =
-      target.is(json_kind::object) ? read_term_options(reader, target, boost) : &target;
-  if (value == nullptr || value->is(json_kind::null))
+  const term_request request = read_term_request(reader, target);
+  if (request.value == nullptr || request.value->is(json_kind::null))
     throw error{errors::illegal_argument, "value cannot be null"};
-  if (value->is(json_kind::array))
+  if (request.value->is(json_kind::array))
     throw error{errors::parsing, "[term] query does not support array of values"};
-  const operand wanted = operand::from(*value);
+  const operand wanted = operand::from(*request.value);
   const field_mapping* field = reader.find(target.key());
   if (field == nullptr)
     return {};
-  return boosted(reader.on_index([&] { return equal_to(*field, wanted, reader.context()); }),
-                 boost);
+  const auto build = [&] {
+    return request.ignores_case ? equal_ignoring_case(reader, *field, wanted.text)
+                                : equal_to(*field, wanted, reader.context());
+  };
+  return boosted(reader.on_index(build), request.boost);
 }
 
 query read_terms(query_reader& reader, const json_value& body) {
@@ -66,9 +131,8 @@ query read_terms(query_reader& reader, const json_value& body) {
     throw error{errors::parsing,
                 "[terms] query requires a field name, followed by array of terms or a document "
                 "lookup specification"};
-  if (target->is(json_kind::object))
-    refuse_for_now("terms", "terms lookup");
-  const std::vector<operand> values = operands_of("terms", *target);
+  const std::vector<operand> values =
+      target->is(json_kind::object) ? looked_up(reader, *target) : operands_of("terms", *target);
   const field_mapping* field = reader.find(target->key());
   if (field == nullptr || values.empty())
     return {};
@@ -112,21 +176,7 @@ query read_exists(query_reader& reader, const json_value& body) {
   }
   if (name.empty())
     throw error{errors::parsing, "[exists] must be provided with a [field]"};
-  if (reader.fields() == nullptr)
-    return {};
-  if (name == "_source")
-    throw error{errors::query_shard, "The _source field is not searchable"};
-  if (const field_mapping* field = reader.find(name))
-    return boosted(has_value(*field), boost);
-  std::vector<const field_mapping*> fields = reader.fields()->matching(name);
-  if (fields.empty())
-    fields = reader.fields()->matching(std::string{name} + ".*");
-  reader.count_clauses(fields.size());
-  std::vector<query> alternatives;
-  alternatives.reserve(fields.size());
-  for (const field_mapping* field : fields)
-    alternatives.push_back(has_value(*field));
-  return boosted(any_of(std::move(alternatives)), boost);
+  return boosted(has_value_under(reader, name), boost);
 }
 
 }  // namespace troupe

@@ -42,16 +42,24 @@ class query_reader;
 
 void require_searchable(const field_mapping& field);
 
+/// Whether all documents have one value, as in `_index` and a `constant_keyword`.
+[[nodiscard]] constexpr bool is_constant(field_type type) noexcept {
+  return type == field_type::index_name || type == field_type::constant_keyword;
+}
+/// That value. Nothing if the mapping has yet to be given it.
+[[nodiscard]] std::optional<std::string_view> constant_of(const field_mapping& field,
+                                                          const query_context& context);
+
 /// Scored by BM25 in an indexed text, keyword or boolean field. Otherwise constant.
 [[nodiscard]] query equal_to(const field_mapping& field, operand value,
                              const query_context& context);
-/// Takes ASCII letters of either case as equal. The score is constant.
-[[nodiscard]] query equal_ignoring_case(const field_mapping& field, std::string_view text,
-                                        const query_context& context);
 [[nodiscard]] query equal_to_any(const field_mapping& field, std::span<const operand> values,
                                  const query_context& context);
 [[nodiscard]] query within(const field_mapping& field, const value_range& range,
                            const query_context& context);
+/// `within`, for a field that holds ranges.
+[[nodiscard]] query related_to(const field_mapping& field, const value_range& range,
+                               const query_context& context);
 [[nodiscard]] query has_value(const field_mapping& field);
 /// The `exists` query: `name` is that of a field or an object, or a pattern.
 [[nodiscard]] query has_value_under(query_reader& reader, std::string_view name);

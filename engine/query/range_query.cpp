@@ -13,13 +13,16 @@ std::optional<operand> bound_of(const json_value& value) {
   return operand::from(value);
 }
 
-/// It only matters to fields that hold ranges.
-void check_relation(const json_value& option) {
-  std::string relation{option.as_text()};
-  absl::AsciiStrToLower(&relation);
-  if (relation != "intersects" && relation != "contains" && relation != "within")
+range_relation_query::relation relation_of(const json_value& option) {
+  using relation = range_relation_query::relation;
+  std::string name{option.as_text()};
+  absl::AsciiStrToLower(&name);
+  if (name == "contains" || name == "within")
+    return name == "contains" ? relation::contains : relation::within;
+  if (name != "intersects")
     throw error{errors::illegal_argument, "[range] query does not support relation [{}]",
                 option.text()};
+  return relation::intersects;
 }
 
 /// False if the option is not one of a range's own.
@@ -38,7 +41,7 @@ bool read_range_option(const json_value& option, value_range& range) {
   else if (key == "time_zone")
     range.zone = parse_time_zone(option.as_text());
   else if (key == "relation")
-    check_relation(option);
+    range.relation = relation_of(option);
   else
     return false;
   return true;
@@ -58,6 +61,8 @@ query read_range(query_reader& reader, const json_value& body) {
   const field_mapping* field = reader.find(target.key());
   if (field == nullptr)
     return {};
+  if (range.format && field->format)
+    range.format = field->format->respelled(range.format->name());
   return boosted(reader.on_index([&] { return within(*field, range, reader.context()); }), boost);
 }
 
