@@ -104,6 +104,15 @@ void query_reader::count_clauses(std::size_t count) {
                 "Query contains too many clauses; maxClauseCount is set to {}", max_clauses};
 }
 
+void query_reader::count_text(std::string_view text, std::size_t fields) {
+  constexpr std::size_t least_bytes = 16;  // Even an empty text takes time.
+  text_bytes_ += std::max(text.size(), least_bytes) * fields;
+  if (text_bytes_ > max_text_bytes)
+    throw error{errors::illegal_argument,
+                "Query contains too much text; the limit is [{}] bytes, summed over its fields",
+                max_text_bytes};
+}
+
 error query_reader::index_failure(const error& cause) const {
   if (cause.is(errors::parse))
     return cause;

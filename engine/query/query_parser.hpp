@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -64,6 +65,8 @@ struct nested_inner_hits {
   query wanted;
   /// What `wanted` asks for in turn.
   query_extras extras;
+  /// Holds `definition` if that came from a `wrapper` query.
+  std::shared_ptr<const json_document> owner{};
 };
 
 /// Reads the query DSL: `clause` is an object such as `{"match":{…}}`. The result borrows `fields`.

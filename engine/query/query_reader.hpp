@@ -17,6 +17,7 @@ class query_reader {
 public:
   static constexpr std::size_t max_depth = 30;
   static constexpr std::size_t max_clauses = 4096;
+  static constexpr std::size_t max_text_bytes = 16 << 20;
 
   query_reader(const mapping* fields, const query_context& context) noexcept
       : fields_(fields), context_(context) {}
@@ -47,6 +48,8 @@ public:
 
   /// Counts the clauses of a boolean query against the limit.
   void count_clauses(std::size_t count);
+  /// Counts a text against the limit, once for each field that it is searched in.
+  void count_text(std::string_view text, std::size_t fields);
 
   /// Returns what `build` does, but reports its failure as one to fit this index.
   template <class Build>
@@ -65,6 +68,7 @@ private:
   const query_context& context_;
   std::size_t depth_ = 0;
   std::size_t clauses_ = 0;
+  std::size_t text_bytes_ = 0;
   /// The `_name` of the query being read.
   std::optional<std::string_view> name_;
   std::string_view nested_path_;
