@@ -19,9 +19,7 @@ std::vector<query>* clauses_named(bool_query& combined, std::string_view name) n
     return &combined.must;
   if (name == "filter")
     return &combined.filter;
-  if (name == "should")
-    return &combined.should;
-  return name == "must_not" ? &combined.must_not : nullptr;
+  return name == "should" ? &combined.should : nullptr;
 }
 
 void read_clauses(query_reader& reader, const json_value& given, std::vector<query>& clauses) {
@@ -34,6 +32,13 @@ void read_clauses(query_reader& reader, const json_value& given, std::vector<que
     reader.count_clauses(1);
     clauses.push_back(reader.read(given));
   }
+}
+
+/// No hit matches these, so they have no inner hits to show.
+void read_conditions(query_reader& reader, const json_value& given, std::vector<query>& clauses) {
+  const std::size_t earlier = reader.extras().inner_hits.size();
+  read_clauses(reader, given, clauses);
+  reader.extras().inner_hits.resize(earlier);
 }
 
 query with_common_options(query_reader& reader, query plain, const json_value& body) {
@@ -81,7 +86,9 @@ query read_bool(query_reader& reader, const json_value& body) {
   bool adjusts_pure_negative = true;
   float boost = 1;
   for (const json_value& option : body) {
-    if (std::vector<query>* clauses = clauses_named(combined, option.key()))
+    if (option.key() == "must_not")
+      read_conditions(reader, option, combined.must_not);
+    else if (std::vector<query>* clauses = clauses_named(combined, option.key()))
       read_clauses(reader, option, *clauses);
     else if (option.key() == "adjust_pure_negative")
       adjusts_pure_negative = option.as_bool();

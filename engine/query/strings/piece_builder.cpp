@@ -1,11 +1,9 @@
 #include "engine/query/strings/piece_builder.hpp"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
 #include "engine/analysis/analyzer.hpp"
-#include "engine/base/utf8.hpp"
 #include "engine/query/compound_queries.hpp"
 #include "engine/query/strings/syntax_tree.hpp"
 
@@ -89,10 +87,10 @@ query piece_builder::wildcard(field_span fields, std::string_view pattern) const
   return *in_each(fields, pattern, [&](const field_mapping& field) {
     if (pattern == "*")
       return has_value(field);
-    const bool is_analyzed = field.type == field_type::text || options_.analyzes_wildcards;
-    return fitting_wildcard(reader_, field,
-                            is_analyzed ? normalized_pattern(field, pattern) : std::string{pattern},
-                            options_.patterns);
+    const analyzer* chain = analyzer_of(field);
+    if (chain == nullptr || (field.type != field_type::text && !options_.analyzes_wildcards))
+      return fitting_wildcard(reader_, field, pattern, options_.patterns);
+    return fitting_wildcard(reader_, field, normalize_wildcard(pattern, *chain), options_.patterns);
   });
 }
 
@@ -143,23 +141,6 @@ const analyzer* piece_builder::analyzer_of(const field_mapping& field) const noe
 std::string piece_builder::normalized(const field_mapping& field, std::string_view text) const {
   const analyzer* chain = analyzer_of(field);
   return chain == nullptr ? std::string{text} : chain->normalize(text);
-}
-
-std::string piece_builder::normalized_pattern(const field_mapping& field,
-                                              std::string_view pattern) const {
-  std::string made;
-  while (!pattern.empty()) {
-    const std::size_t plain = std::min(pattern.find_first_of("*?\\"), pattern.size());
-    if (plain > 0)
-      made += normalized(field, pattern.substr(0, plain));
-    // A wildcard stays as it is, and so does an escaped character.
-    std::size_t end = std::min(plain + 1, pattern.size());
-    if (end < pattern.size() && pattern[plain] == '\\')
-      static_cast<void>(next_code_point(pattern, end));
-    made += pattern.substr(plain, end - plain);
-    pattern.remove_prefix(end);
-  }
-  return made;
 }
 
 }  // namespace troupe

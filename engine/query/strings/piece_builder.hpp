@@ -56,8 +56,6 @@ private:
   /// Null if the field's values are not analyzed.
   [[nodiscard]] const analyzer* analyzer_of(const field_mapping& field) const noexcept;
   [[nodiscard]] std::string normalized(const field_mapping& field, std::string_view text) const;
-  [[nodiscard]] std::string normalized_pattern(const field_mapping& field,
-                                               std::string_view pattern) const;
 
   query_reader& reader_;
   const string_options& options_;

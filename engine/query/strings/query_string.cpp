@@ -6,7 +6,6 @@
 
 #include "engine/base/settings.hpp"
 #include "engine/base/time_zone.hpp"
-#include "engine/base/utf8.hpp"
 #include "engine/query/compound_queries.hpp"
 #include "engine/query/query_reader.hpp"
 #include "engine/query/strings/piece_builder.hpp"
@@ -237,14 +236,7 @@ private:
 
   [[nodiscard]] std::optional<query> build(const syntax::regexp& regexp, const scope& in) const {
     // Checked here, because a lenient query would pass over the failure of each field.
-    const auto limit = static_cast<std::size_t>(
-        reader_.fields()->index_settings().integer("index.max_regex_length", 1000));
-    if (const std::size_t size = utf16_size(regexp.pattern); size > limit)
-      throw error{errors::illegal_argument,
-                  "The length of regex [{}] used in the [query_string] has exceeded the allowed "
-                  "maximum of [{}]. This maximum can be set by changing the "
-                  "[index.max_regex_length] index level setting.",
-                  size, limit};
+    require_short_regexp(reader_, regexp.pattern);
     return pieces_.regexp(in.fields, regexp.pattern);
   }
 

@@ -61,6 +61,8 @@ public:
 
   [[nodiscard]] std::optional<query> build(operand text) const {
     const field_mapping& field = leaves_.first_field();
+    if (field.type == field_type::completion)
+      return query{};
     if (!takes_text(field))
       return leniently(options_.lenient, [&]() -> query {
         throw error{errors::illegal_argument,
