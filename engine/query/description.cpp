@@ -52,7 +52,7 @@ std::string spelled_key(const field_mapping& field, std::int64_t key) {
   if (field.type == field_type::float64)
     return java_spelling(double_of_key(key));
   if (field.type == field_type::uint64)
-    return fmt::to_string(static_cast<std::uint64_t>(key) ^ std::uint64_t{1} << 63);
+    return fmt::to_string(unsigned_of_key(key));
   return is_real(field.type) ? java_spelling(float_of_key(key)) : fmt::to_string(key);
 }
 
