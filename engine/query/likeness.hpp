@@ -17,7 +17,8 @@ struct likeness {
     std::uint32_t frequency;
   };
 
-  /// Words that compete for `max_terms` places. Each is searched in the field where it is commonest.
+  /// Words that compete for `max_terms` places. Each is searched in the field where it is
+  /// commonest.
   struct contest {
     std::vector<const field_mapping*> fields;
     /// Ordered by term.

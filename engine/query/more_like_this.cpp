@@ -207,7 +207,8 @@ public:
     const field_mapping* first = reader_.find(names_.front());
     std::shared_ptr<const analyzer> chain = request_.chain;
     if (!chain)
-      chain = first == nullptr ? reader_.fields()->find_analyzer("default") : first->search_analyzer;
+      chain =
+          first == nullptr ? reader_.fields()->find_analyzer("default") : first->search_analyzer;
     term_counts counts;
     for (const std::string_view text : given.texts)
       add_terms(first, chain.get(), text, max_tokens, counts);
@@ -232,8 +233,8 @@ private:
       if (value.is(json_kind::array))
         add_value(document, inner, path, counts);
       else
-        add_value(document, inner, fmt::format("{}{}{}", path, path.empty() ? "" : ".", inner.key()),
-                  counts);
+        add_value(document, inner,
+                  fmt::format("{}{}{}", path, path.empty() ? "" : ".", inner.key()), counts);
     }
     if (!value.is_scalar() || value.is(json_kind::null))
       return;
@@ -303,7 +304,8 @@ std::vector<likeness::word> telling_words(const term_counts& liked, const term_c
 void gather_words(query_reader& reader, const std::vector<std::string>& names,
                   like_request& request) {
   const term_counter counter{reader, request, names};
-  // Elasticsearch reads unliked documents only beside liked ones, and texts only as the first field.
+  // Elasticsearch reads unliked documents only beside liked ones, and texts only as the first
+  // field.
   field_counts unliked;
   if (!request.liked.documents.empty())
     unliked = counter.of_documents(request.unliked);

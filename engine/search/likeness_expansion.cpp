@@ -60,7 +60,8 @@ std::vector<candidate> winners_of(const likeness::contest& contest, const likene
     live_count -= each.deleted_count();
   for (candidate& each : candidates) {
     const double rarity = (live_count + 1) / static_cast<double>(each.doc_frequency + 1);
-    each.score = static_cast<float>(each.word->frequency) * static_cast<float>(std::log(rarity) + 1);
+    each.score =
+        static_cast<float>(each.word->frequency) * static_cast<float>(std::log(rarity) + 1);
   }
   std::ranges::stable_sort(candidates, std::greater{}, &candidate::score);
   candidates.resize(std::min<std::size_t>(candidates.size(), like.max_terms));

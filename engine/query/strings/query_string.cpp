@@ -178,7 +178,8 @@ private:
     const auto build_in = [&](const scope& in) {
       return std::visit([&](const auto& body) { return this->build(body, in); }, clause.body);
     };
-    std::optional<query> made = clause.field ? build_in(scope_named(*clause.field)) : build_in(outer);
+    std::optional<query> made =
+        clause.field ? build_in(scope_named(*clause.field)) : build_in(outer);
     if (made)
       made->boost *= clause.boost;
     return made;
@@ -207,9 +208,9 @@ private:
   }
 
   [[nodiscard]] std::optional<query> build(const syntax::fuzzy_word& word, const scope& in) const {
-    return pieces_.fuzzy(in.fields, word.text,
-                         word.edits.empty() ? request_.edits.value_or(fuzziness{})
-                                            : fuzziness{word.edits});
+    return pieces_.fuzzy(
+        in.fields, word.text,
+        word.edits.empty() ? request_.edits.value_or(fuzziness{}) : fuzziness{word.edits});
   }
 
   [[nodiscard]] std::optional<query> build(const syntax::phrase& phrase, const scope& in) const {
@@ -262,9 +263,9 @@ query build(query_reader& reader, query_string_request& request) {
     if (has_all_fields(shared.fields))
       request.default_field = "*";
   }
-  shared.words.lenient = shared.lenient.value_or(
-      request.default_field == "*" || has_all_fields(shared.fields) ||
-      fields.index_settings().boolean("index.query_string.lenient", false));
+  shared.words.lenient =
+      shared.lenient.value_or(request.default_field == "*" || has_all_fields(shared.fields) ||
+                              fields.index_settings().boolean("index.query_string.lenient", false));
   shared.type.tie_breaker = request.tie_breaker.value_or(shared.type.tie_breaker);
   shared.phrase_tie_breaker = shared.type.tie_breaker;
 
@@ -284,7 +285,8 @@ query build(query_reader& reader, query_string_request& request) {
 query read_query_string(query_reader& reader, const json_value& body) {
   query_string_request request;
   for (const json_value& option : body)
-    if (!request.shared.read(reader, body.key(), option) && !read_own_option(reader, option, request))
+    if (!request.shared.read(reader, body.key(), option) &&
+        !read_own_option(reader, option, request))
       reader.read_common_option(body.key(), option, request.boost);
   if (!request.shared.text)
     throw error{errors::parsing, "[query_string] must be provided with a [query]"};

@@ -180,7 +180,8 @@ std::string lexer::unescape(std::string_view part) const {
     }
     char32_t letter = code_unit(part);
     part.remove_prefix(unicode_escape_size);
-    if (is_surrogate(letter, high) && part.starts_with("\\u") && is_surrogate(code_unit(part), low)) {
+    if (is_surrogate(letter, high) && part.starts_with("\\u") &&
+        is_surrogate(code_unit(part), low)) {
       letter = 0x10000 + ((letter - high) << 10) + (code_unit(part) - low);
       part.remove_prefix(unicode_escape_size);
     }

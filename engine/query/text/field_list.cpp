@@ -22,9 +22,9 @@ weighted_pattern parse_pattern(std::string text) {
     if (!absl::SimpleAtof(text.c_str() + caret + 1, &boost) || !std::isfinite(boost))
       throw error{errors::illegal_argument, "the boost of field [{}] is not a number", text};
     if (boost < 0)
-      throw error{errors::illegal_argument,
-                  "negative [boost] are not allowed in [{}], use a value between 0 and 1 to deboost",
-                  text};
+      throw error{
+          errors::illegal_argument,
+          "negative [boost] are not allowed in [{}], use a value between 0 and 1 to deboost", text};
     text.resize(caret);
   }
   if (text.empty())

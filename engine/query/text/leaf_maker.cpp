@@ -41,8 +41,9 @@ query leaf_maker::synonyms(std::vector<std::string> terms) const {
 
 query leaf_maker::phrase(std::vector<phrase_term> terms, std::uint32_t slop) const {
   const auto in = [&](const field_mapping& field, std::vector<phrase_term> own) {
-    return leniently(options_.lenient,
-                     [&] { return phrase_in(reader_, {&field, std::move(own), slop}); });
+    return leniently(options_.lenient, [&] {
+      return phrase_in(reader_, {&field, std::move(own), slop});
+    });
   };
   if (!blend_)
     return in(first_field(), std::move(terms));

@@ -148,7 +148,8 @@ private:
     for (const graph_part part : parts) {
       const bool is_last = clauses.size() + 1 == parts.size();
       const bool is_prefix = is_last && options_.form == text_form::terms_and_prefix;
-      clauses.push_back(is_one_step(part) ? of_step(part, is_prefix) : of_synonyms(part, is_prefix));
+      clauses.push_back(is_one_step(part) ? of_step(part, is_prefix)
+                                          : of_synonyms(part, is_prefix));
     }
     return joined(reader_, std::move(clauses), options_.needs_all_terms);
   }
@@ -256,8 +257,8 @@ std::optional<query> text_in_fields(query_reader& reader, field_span fields,
   clauses.reserve(fields.size());
   const auto add = [&](field_span group) {
     const bool is_blend = group.size() > 1;
-    auto made = is_blend ? text_in_blend(reader, group, field_blend::cross_fields,
-                                         type.tie_breaker, text, options)
+    auto made = is_blend ? text_in_blend(reader, group, field_blend::cross_fields, type.tie_breaker,
+                                         text, options)
                          : text_in_field(reader, *group[0].field, text, options);
     if (made)
       clauses.push_back(boosted(std::move(*made), is_blend ? 1 : group[0].boost));
