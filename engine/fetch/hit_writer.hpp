@@ -1,15 +1,20 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "engine/base/json.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/fetch/fetch_options.hpp"
+#include "engine/fetch/field_fetcher.hpp"
 #include "engine/index/view.hpp"
 #include "engine/mapping/mapping.hpp"
 
 namespace troupe {
+
+class hit_document;
 
 /// A value of a hit that its caller already holds, to be shown under `fields`.
 struct known_field {
@@ -18,30 +23,29 @@ struct known_field {
   std::string_view json;
 };
 
-/// Loads documents and writes them as hits. Borrows all that it is given. Use from one thread.
+/// Writes what hits show of their own documents. Borrows all that it is given. Use from one thread.
 class hit_writer {
 public:
-  /// Throws a 400 if the options ask for what the mapping does not keep.
+  /// For root documents, or those at `nested_path`. Throws a 400 if the options ask for what the
+  /// mapping does not keep.
   hit_writer(const fetch_options& options, std::string_view index_name, const mapping& fields,
-             const view& documents);
-
-  /// Starts the memory reads for a document, so that those of a page of hits overlap.
-  void prefetch(doc_id doc) const;
+             std::string_view nested_path = {});
 
   /// Writes the members from `_index` to `fields` into the object that `out` has open. A score of
   /// NaN is null.
-  void write(json_writer& out, doc_id doc, float score, known_field known = {});
+  void write(json_writer& out, hit_document& document, float score, known_field known = {}) const;
 
 private:
-  [[nodiscard]] bool loads_documents() const noexcept;
-  void write_stamp_of(json_writer& out, view::location where) const;
-  void write_fields(json_writer& out, std::string_view stored, known_field known);
+  void find_stored_names(const mapping& fields);
+  void write_stamp(json_writer& out, const hit_document& document) const;
+  void write_nested_source(json_writer& out, hit_document& document) const;
+  void write_fields(json_writer& out, hit_document& document, known_field known) const;
 
   const fetch_options& options_;
   std::string_view index_name_;
-  const view& documents_;
-  std::string buffer_;
-  json_document stored_fields_;
+  /// For each stored field to show, the name under which it is kept. The two differ for an alias.
+  std::map<std::string_view, std::string_view> stored_names_;
+  std::optional<field_fetcher> fetcher_;
 };
 
 /// Writes an `_ignored` member if a document's stored fields say that some value was not indexed.

@@ -41,7 +41,8 @@ struct hits_request {
 /// `fields`, `docvalue_fields`, `highlight`, `include_named_queries_score` and `script_fields`.
 class hits_parser {
 public:
-  /// Adds to `references`, unless that is null, the documents that highlight queries look up.
+  /// Adds to `references`, unless that is null, the documents that the queries of highlights and
+  /// sorts look up.
   explicit hits_parser(hits_request& hits,
                        std::vector<document_reference>* references = nullptr) noexcept
       : hits_(hits), references_(references) {}
@@ -55,6 +56,7 @@ private:
   void choose_stored_fields(std::vector<std::string> names);
   void read_fields(const json_value& member);
   void read_highlight(const json_value& member);
+  void check(const json_value& clause);
 
   hits_request& hits_;
   std::vector<document_reference>* references_;

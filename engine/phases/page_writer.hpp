@@ -36,7 +36,7 @@ struct page_source {
   const query* wanted;
   /// What the request's queries ask to be shown. May be null.
   const query_extras* extras;
-  /// Read only to explain hits.
+  /// Explains the hits, and lends its statistics to named queries and inner hits.
   const searcher& ranked_by;
   /// What `ranked_by` was told to score by, if anything.
   const statistics* global = nullptr;
@@ -61,7 +61,7 @@ struct written_page {
 /// one thread.
 class page_writer {
 public:
-  /// `columns` stand for `wanted.sort`. Throws a 400 if the request does not fit the index.
+  /// `columns` stand for `wanted.sort`.
   page_writer(const hits_request& wanted, std::span<const sort_column> columns,
               const page_source& source);
   ~page_writer();
@@ -73,6 +73,10 @@ public:
 private:
   class level;
 
+  const hits_request& wanted_;
+  std::span<const sort_column> columns_;
+  const page_source& source_;
+  /// Made for the first hit, so that a shard without any does no work.
   std::unique_ptr<level> top_;
 };
 
