@@ -1,10 +1,10 @@
 #include "engine/fetch/hit_document.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/base/json_writer.hpp"
 #include "engine/fetch/source_walk.hpp"
-#include "engine/mapping/field_mapping.hpp"
 #include "engine/mapping/mapping.hpp"
 #include "engine/search/nested_blocks.hpp"
 
@@ -91,7 +91,7 @@ const json_value* hit_document::stored_fields() {
   const json_value* all = root_->all_stored_fields();
   if (all == nullptr || root_ == this)
     return all;
-  const json_value* parts = all->find(nested_stored_fields);
+  const json_value* parts = all->find("_nested");
   return parts == nullptr ? nullptr : parts->find(std::to_string(doc_ - in().block_start(root())));
 }
 

@@ -7,6 +7,7 @@
 #include "engine/fetch/hit_document.hpp"
 #include "engine/fetch/wanted_fields.hpp"
 #include "engine/mapping/field_extras.hpp"
+#include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/field_mapping.hpp"
 
 namespace troupe {
@@ -38,17 +39,10 @@ hit_writer::hit_writer(const fetch_options& options, std::string_view index_name
 }
 
 void hit_writer::find_stored_names(const mapping& fields) {
-  const auto add = [this](std::string_view name, const field_mapping& field) {
-    if (field.stored && !is_metadata_field(field.name))
-      stored_names_.emplace(name, field.name);
-  };
-  for (const std::string& pattern : options_.stored_fields) {
-    if (const field_mapping* field = fields.find(pattern))
-      add(pattern, *field);
-    else
-      for (const field_mapping* each : fields.matching(pattern))
-        add(each->name, resolved(*each));
-  }
+  for (const std::string& pattern : options_.stored_fields)
+    for (const field_mapping* each : declared_fields(fields, pattern))
+      if (const field_mapping& kept = resolved(*each); kept.stored && !is_metadata_field(kept.name))
+        stored_names_.emplace(each->name, kept.name);
 }
 
 void hit_writer::write(json_writer& out, hit_document& document, float score,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "engine/base/error.hpp"
 #include "engine/phases/page_writer.hpp"

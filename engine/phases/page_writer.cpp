@@ -1,8 +1,10 @@
 #include "engine/phases/page_writer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <optional>
+#include <tuple>
 
 #include "engine/base/error.hpp"
 #include "engine/fetch/highlight/highlighter.hpp"

@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 #include <map>
+#include <utility>
 
 #include "engine/base/json_writer.hpp"
 #include "engine/base/utf8.hpp"
@@ -12,6 +13,7 @@
 #include "engine/fetch/hit_document.hpp"
 #include "engine/fetch/source_walk.hpp"
 #include "engine/mapping/field_extras.hpp"
+#include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/field_values.hpp"
 #include "engine/query/query_reader.hpp"
 
@@ -29,7 +31,7 @@ struct shown_field {
   const field_mapping* field;
   const highlight_options* options;
   /// Where its values are in a hit's source.
-  std::vector<std::string> paths{};
+  std::vector<std::string_view> paths{};
   std::vector<match_finder> finders{};
 };
 
@@ -56,7 +58,7 @@ std::vector<shown_field> choose_fields(const highlight_request& request, const m
   };
   for (const highlight_request::field& asked : request.fields) {
     if (asked.pattern.find('*') != std::string_view::npos) {
-      for (const field_mapping* each : fields.matching(asked.pattern))
+      for (const field_mapping* each : declared_fields(fields, asked.pattern))
         if (is_prose_or_keyword(resolved(*each), asked.options))
           add({each->name, &resolved(*each), &asked.options});
     } else if (const field_mapping* field = fields.find(asked.pattern)) {
@@ -175,9 +177,12 @@ private:
     }
     if (shown.finders.empty() && options.no_match_size == 0)
       return;
-    for (const std::string& path : SOURCE_PATHS)
+    const bool is_flattened_key = !shown.field->term_prefix.empty();
+    for (const field_mapping* origin : source_fields_of(scope_.fields, *shown.field)) {
+      const std::string_view path = is_flattened_key ? shown.name : origin->name;
       if (const std::string_view below = path_below(scope_.nested_path, path); !below.empty())
-        shown.paths.emplace_back(below);
+        shown.paths.push_back(below);
+    }
   }
 
   /// `clause` is a `highlight_query`, or null.
@@ -206,7 +211,7 @@ private:
       }
     }
     if (const json_value* source = document.source())
-      for (const std::string& path : shown.paths)
+      for (const std::string_view path : shown.paths)
         for_each_at(*source, path, [&](const json_value& value, std::string_view rest_of_key) {
           if (value.is_scalar() && rest_of_key.empty())
             add_value(field, value);
@@ -223,7 +228,10 @@ private:
     const std::string_view text = value.text();
     if (text.size() > field.ignore_above && utf16_size(text) > field.ignore_above)
       return;
-    add_text(field.normalizer ? normalized_.emplace_back(parse_term(field, text)) : text);
+    if (field.normalizer)
+      add_text(normalized_.emplace_back(parse_term(field, text)));
+    else
+      add_text(text);
   }
 
   void add_text(std::string_view text) {

@@ -1,12 +1,13 @@
 #include "engine/fetch/highlight/targets.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <limits>
 #include <set>
 #include <tuple>
 
 #include "engine/base/automaton.hpp"
 #include "engine/query/interval_rule.hpp"
+#include "engine/query/pattern_queries.hpp"
 #include "engine/query/query.hpp"
 #include "engine/search/expansion.hpp"
 
@@ -91,7 +92,14 @@ private:
   }
 
   void add(const fuzzy_query& node, const query& /*whole*/, float boost) {
-    add_pattern(*node.field, boost, FUZZY);
+    add_pattern(*node.field, boost,
+                [near = spellings_of(node), length = letter_count(node.term)](std::string_view term) {
+                  const automaton::state reached = near.run(automaton::start, term);
+                  if (!near.is_accepting(reached))
+                    return 0.F;
+                  return std::max(spelling_likeness(near.edits(reached), length, letter_count(term)),
+                                  std::numeric_limits<float>::min());
+                });
   }
 
   void add(const term_set_query& node, const query& /*whole*/, float boost) {

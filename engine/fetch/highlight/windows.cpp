@@ -3,6 +3,7 @@
 #include <limits>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "engine/base/utf8.hpp"
 #include "engine/fetch/highlight/fragments.hpp"
