@@ -19,7 +19,8 @@ void for_each_at(const json_value& object, std::string_view path,
                                                     std::string_view path) noexcept {
   if (outer.empty())
     return path;
-  const bool is_below = path.size() > outer.size() && path[outer.size()] == '.' && path.starts_with(outer);
+  const bool is_below =
+      path.size() > outer.size() && path[outer.size()] == '.' && path.starts_with(outer);
   return is_below ? path.substr(outer.size() + 1) : std::string_view{};
 }
 

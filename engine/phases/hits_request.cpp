@@ -51,7 +51,8 @@ bool hits_parser::read(const json_value& member) {
   else if (key != "script_fields")
     return false;
   else if (!expect(json_kind::object, member).empty())
-    throw error{errors::illegal_argument, "[script_fields] is not supported: Troupe runs no scripts"};
+    throw error{errors::illegal_argument,
+                "[script_fields] is not supported: Troupe runs no scripts"};
   return true;
 }
 
@@ -63,8 +64,8 @@ void hits_parser::read_fields(const json_value& member) {
 }
 
 void hits_parser::read_highlight(const json_value& member) {
-  auto request = std::make_shared<const highlight_request>(
-      parse_highlight(expect(json_kind::object, member)));
+  auto request =
+      std::make_shared<const highlight_request>(parse_highlight(expect(json_kind::object, member)));
   for (const json_value* clause : request->queries)
     check(*clause);
   hits_.fetch.highlight = request->fields.empty() ? nullptr : std::move(request);

@@ -105,7 +105,8 @@ void inner_ranker::sort_by_keys(ranked_hits& ranked, std::size_t segment, std::s
   keys.reserve(columns_.size());
   ranks.reserve(columns_.size());
   for (const sort_column& column : columns_) {
-    keys.emplace_back(column.key(), documents_.segments()[segment].data(), documents_.base(segment));
+    keys.emplace_back(column.key(), documents_.segments()[segment].data(),
+                      documents_.base(segment));
     ranks.push_back(ranks_of(all, keys.back()));
   }
   std::vector<std::size_t> order(all.size());

@@ -65,8 +65,9 @@ public:
         parts_(scope.wanted.fetch, source.context.index_name, source.fields, scope.path),
         names_(named_in(scope.extras), scope.ranked_by, scope.wanted.fetch.named_scores) {
     if (const auto& request = scope.wanted.fetch.highlight)
-      highlighter_.emplace(*request, highlight_scope{source.fields, source.documents,
-                                                     source.context, scope.highlighted, scope.path});
+      highlighter_.emplace(*request,
+                           highlight_scope{source.fields, source.documents, source.context,
+                                           scope.highlighted, scope.path});
     if (!scope.wanted.collapse_field.empty())
       collapsed_ = &collapse_field(source.fields, scope.wanted.collapse_field);
     for (const nested_inner_hits& asked : inner_hits_in(scope.extras))
@@ -95,10 +96,10 @@ private:
   struct inner_level {
     inner_level(const nested_inner_hits& asked, level& outer)
         : ranker(asked, outer.scope_.path, outer.source_),
-          writer(std::make_unique<level>(
-              hit_scope{ranker.wanted(), ranker.columns(), asked.path, &asked.wanted, &asked.extras,
-                        ranker.ranked_by()},
-              outer.source_, &outer)) {}
+          writer(
+              std::make_unique<level>(hit_scope{ranker.wanted(), ranker.columns(), asked.path,
+                                                &asked.wanted, &asked.extras, ranker.ranked_by()},
+                                      outer.source_, &outer)) {}
 
     inner_ranker ranker;
     std::unique_ptr<level> writer;

@@ -259,7 +259,8 @@ explanation explain_node(segment_planner& in, const nested_query& node, doc_id d
   const auto join = nested_join::between(in.segment().data(), node.parent_path, node.path);
   boost = boost_of_children(node, boost);
   matcher* children = join ? in.plan(node.clauses[0], boost) : nullptr;
-  const auto found = children != nullptr ? join->matches_in(doc, *children) : std::vector<ranked_hit>{};
+  const auto found =
+      children != nullptr ? join->matches_in(doc, *children) : std::vector<ranked_hit>{};
   if (found.empty())
     return explanation::mismatch("Not a match");
 

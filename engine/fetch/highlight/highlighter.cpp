@@ -142,9 +142,11 @@ public:
       load_text(shown, document);
       if (text_.values().empty())
         continue;
-      const fragment_source source{text_,  shown.finders,
+      const fragment_source source{text_,
+                                   shown.finders,
                                    *shown.options,
-                                   limit_, last_start_for(shown, document),
+                                   limit_,
+                                   last_start_for(shown, document),
                                    shown.field->index_analyzer != nullptr};
       bool is_listed = false;
       for (const fragment& each : fragments_of(source)) {
@@ -244,7 +246,8 @@ private:
                                              const hit_document& document) const {
     const std::optional<std::int64_t> asked = shown.options->max_analyzed_offset;
     if (asked && (*asked <= max_analyzed_ || shown.field->has_offsets))
-      return std::min(static_cast<std::uint64_t>(*asked < 0 ? max_analyzed_ : *asked), no_last_start);
+      return std::min(static_cast<std::uint64_t>(*asked < 0 ? max_analyzed_ : *asked),
+                      no_last_start);
     std::size_t size = text_.units().size() - 1;
     if (shown.options->type == style::plain)
       size = std::ranges::max(text_.values(), {}, [](const text_value& each) {
@@ -256,7 +259,10 @@ private:
                   "[index.highlight.max_analyzed_offset] limit [{4}]. To avoid this error, set the "
                   "query parameter [max_analyzed_offset] to a value less than index setting [{4}] "
                   "and this will tolerate long field values by truncating them.",
-                  size, shown.field->name, document.doc(), scope_.context.index_name,
+                  size,
+                  shown.field->name,
+                  document.doc(),
+                  scope_.context.index_name,
                   max_analyzed_};
     return no_last_start;
   }

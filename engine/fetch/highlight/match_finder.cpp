@@ -133,8 +133,9 @@ void match_finder::for_each_match(const sought& phrase,
 void match_finder::match_in_order(const sought& phrase, std::int64_t longest,
                                   absl::FunctionRef<void(occurrence_list)> visit) const {
   const std::size_t size = phrase.wanted->slots.size();
-  std::vector<occurrence_list> rest(by_slot_.begin() + phrase.first_slot,
-                                    by_slot_.begin() + phrase.first_slot + static_cast<std::ptrdiff_t>(size));
+  std::vector<occurrence_list> rest(
+      by_slot_.begin() + phrase.first_slot,
+      by_slot_.begin() + phrase.first_slot + static_cast<std::ptrdiff_t>(size));
   std::vector<std::uint32_t> match(size);
   const auto position_of = [this](std::uint32_t place) { return occurrences_[place].position; };
   for (const std::uint32_t first : rest.front()) {

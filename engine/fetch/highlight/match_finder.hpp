@@ -61,7 +61,9 @@ public:
   /// Those of the last value.
   [[nodiscard]] const token_list& tokens() const noexcept { return tokens_; }
   [[nodiscard]] std::span<const occurrence> occurrences() const noexcept { return occurrences_; }
-  [[nodiscard]] occurrence_list in_slot(std::uint32_t slot) const noexcept { return by_slot_[slot]; }
+  [[nodiscard]] occurrence_list in_slot(std::uint32_t slot) const noexcept {
+    return by_slot_[slot];
+  }
   /// Ordered by slot.
   [[nodiscard]] std::span<const fit> fits_of(const occurrence& found) const noexcept {
     return fits_[found.term];

@@ -78,7 +78,8 @@ float score_of(text_span passage, std::span<weighed_match> matches, std::size_t 
   std::ranges::sort(matches, {}, &weighed_match::kind);
   double sum = 0;
   for (auto first = matches.begin(); first != matches.end();) {
-    const auto last = std::ranges::upper_bound(first, matches.end(), first->kind, {}, &weighed_match::kind);
+    const auto last =
+        std::ranges::upper_bound(first, matches.end(), first->kind, {}, &weighed_match::kind);
     const auto count = static_cast<float>(last - first);
     const auto rarity =
         static_cast<float>(std::log(1 + (passage_count + 0.5) / (first->frequency + 0.5)));

@@ -39,9 +39,11 @@ private:
   [[nodiscard]] const match_finder::fit* fit_for(const match_finder::sought& wanted,
                                                  const occurrence& found) const {
     const auto fits = finder_.fits_of(found);
-    const auto fit = std::ranges::lower_bound(fits, wanted.first_slot, {}, &match_finder::fit::slot);
-    return fit != fits.end() && fit->slot < wanted.first_slot + wanted.wanted->slots.size() ? &*fit
-                                                                                            : nullptr;
+    const auto fit =
+        std::ranges::lower_bound(fits, wanted.first_slot, {}, &match_finder::fit::slot);
+    return fit != fits.end() && fit->slot < wanted.first_slot + wanted.wanted->slots.size()
+               ? &*fit
+               : nullptr;
   }
 
   void add_term(const match_finder::sought& wanted) {
@@ -97,7 +99,8 @@ public:
       const occurrence* own = is_found ? &found[next_found] : nullptr;
       if (place == 0 || span.start >= group_end_) {
         close_group();
-        if (place > 0 && begins_stretch(span, tokens[place].position - tokens[place - 1].position, own))
+        if (place > 0 &&
+            begins_stretch(span, tokens[place].position - tokens[place - 1].position, own))
           close_stretch();
         shown_ = span;
       }

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "engine/base/automaton.hpp"
+#include "engine/base/likeness.hpp"
 #include "engine/query/interval_rule.hpp"
 #include "engine/query/pattern_queries.hpp"
 #include "engine/query/query.hpp"
@@ -16,7 +17,8 @@ namespace {
 
 template <class Accepts>
 auto all_or_nothing(Accepts accepts) {
-  return [accepts = std::move(accepts)](std::string_view term) { return accepts(term) ? 1.F : 0.F; };
+  return
+      [accepts = std::move(accepts)](std::string_view term) { return accepts(term) ? 1.F : 0.F; };
 }
 
 std::vector<target_slot> slots_of(const phrase_query& phrase) {
@@ -79,27 +81,29 @@ private:
       return;
     slots.back().pattern =
         all_or_nothing([prefixes = std::exchange(slots.back().terms, {})](std::string_view term) {
-          return std::ranges::any_of(prefixes,
-                                     [term](const std::string& each) { return term.starts_with(each); });
+          return std::ranges::any_of(
+              prefixes, [term](const std::string& each) { return term.starts_with(each); });
         });
     found_.push_back({node.phrase.field, std::move(slots), boost, node.phrase.slop});
   }
 
   void add(const pattern_query& node, const query& /*whole*/, float boost) {
-    add_pattern(*node.field, boost, all_or_nothing([accepted = node.accepted](std::string_view term) {
-      return accepted->accepts(term);
-    }));
+    add_pattern(*node.field, boost,
+                all_or_nothing([accepted = node.accepted](std::string_view term) {
+                  return accepted->accepts(term);
+                }));
   }
 
   void add(const fuzzy_query& node, const query& /*whole*/, float boost) {
-    add_pattern(*node.field, boost,
-                [near = spellings_of(node), length = letter_count(node.term)](std::string_view term) {
-                  const automaton::state reached = near.run(automaton::start, term);
-                  if (!near.is_accepting(reached))
-                    return 0.F;
-                  return std::max(spelling_likeness(near.edits(reached), length, letter_count(term)),
-                                  std::numeric_limits<float>::min());
-                });
+    add_pattern(
+        *node.field, boost,
+        [near = spellings_of(node), length = letter_count(node.term)](std::string_view term) {
+          const automaton::state reached = near.run(near.start(), term);
+          if (!near.is_accepting(reached))
+            return 0.F;
+          return std::max(spelling_likeness(near.edits(reached), length, letter_count(term)),
+                          std::numeric_limits<float>::min());
+        });
   }
 
   void add(const term_set_query& node, const query& /*whole*/, float boost) {
@@ -107,9 +111,10 @@ private:
       return add_term(*node.field, node.terms.front(), boost);
     std::vector<std::string> terms = node.terms;
     std::ranges::sort(terms);
-    add_pattern(*node.field, boost, all_or_nothing([terms = std::move(terms)](std::string_view term) {
-      return std::binary_search(terms.begin(), terms.end(), term);
-    }));
+    add_pattern(*node.field, boost,
+                all_or_nothing([terms = std::move(terms)](std::string_view term) {
+                  return std::binary_search(terms.begin(), terms.end(), term);
+                }));
   }
 
   void add(const term_range_query& node, const query& /*whole*/, float boost) {

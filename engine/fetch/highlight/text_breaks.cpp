@@ -172,15 +172,17 @@ unsigned classify(char32_t character) noexcept {
   add(space, is(U_GC_ZS_MASK) || character == '\t');
   add(carriage_return, character == '\r');
   add(line_end, is_among(character, U"\n\f\u2028\u2029"));
-  add(takes_marks, !is(U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CC_MASK | U_GC_CF_MASK | U_GC_ZL_MASK |
-                       U_GC_ZP_MASK));
+  add(takes_marks,
+      !is(U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CC_MASK | U_GC_CF_MASK | U_GC_ZL_MASK | U_GC_ZP_MASK));
   return kinds;
 }
 
 /// A place in a text, which moves only over the kinds of character that it is told to.
 class reader {
 public:
-  reader(std::u16string_view text, std::size_t at) noexcept : text_(text), at_(at) { skip_ignored(); }
+  reader(std::u16string_view text, std::size_t at) noexcept : text_(text), at_(at) {
+    skip_ignored();
+  }
 
   [[nodiscard]] std::size_t at() const noexcept { return at_; }
 
