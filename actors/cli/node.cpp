@@ -56,9 +56,9 @@ struct node::assembly {
   shard_directory shards;
   shard_host_actor host = spawn_shard_host(context, peers, cluster, leases, shards);
   copy_chooser chooser{context};
-  search_service search{context, peers,   cluster,
-                        shards,  chooser, {outlets.to_remotes, outlets.from_remotes}};
   get_service gets{context, peers, cluster, leases, shards, chooser};
+  search_service search{
+      context, peers, cluster, shards, chooser, gets, {outlets.to_remotes, outlets.from_remotes}};
   services parts{context, identity, peers, cluster, leases, shards, search, gets};
   rest_api api{parts, all_routes()};
 };

@@ -2,11 +2,10 @@
 
 #include <utility>
 
-#include "actors/cluster/blocks.hpp"
 #include "actors/cluster/dated_names.hpp"
+#include "actors/cluster/document_route.hpp"
 #include "actors/gateway/document_support.hpp"
 #include "actors/gateway/responder.hpp"
-#include "actors/jobs/bulk_routing.hpp"
 #include "actors/jobs/write_parser.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/mapping/mapping.hpp"
@@ -126,12 +125,8 @@ routed_get route_get(const node_context& node, const cluster_state& state, docum
   std::string id = std::move(asked.id).value_or("");
   std::string name = std::move(asked.index).value_or("");
   resolve_dated_names(name, node);
-  document_target target = resolve_for_read(state, name);
-  const index_state& index = *target.index;
-  check_blocks(state, index, index_access::read);
-  const std::string_view routing = target.routing(asked.routing);
-  check_routing(index, id, routing);
-  const std::uint32_t shard = index.routing.shard_of(id, routing);
+  auto [found, shard] = route_for_read(state, name, id, asked.routing);
+  const index_state& index = *found;
   if (!preference.includes_shard(shard))
     throw error{errors::illegal_argument, "[preference] leaves out shard [{}], which holds [{}]",
                 shard, id};
@@ -140,7 +135,7 @@ routed_get route_get(const node_context& node, const cluster_state& state, docum
       if (field.find('*') == std::string::npos && index.mapping->find(field) == nullptr &&
           !index.mapping->matching(field + ".*").empty())
         throw error{errors::illegal_argument, "field [{}] isn't a leaf field", field};
-  return {std::move(target.index),
+  return {std::move(found),
           shard,
           {std::move(id), asked.version, std::move(asked.stored_fields), std::move(asked.source)}};
 }

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "actors/gateway/document_support.hpp"
+#include "actors/gateway/query_parameters.hpp"
 #include "engine/base/json_writer.hpp"
-#include "engine/base/split.hpp"
 
 namespace troupe {
 namespace {
@@ -32,12 +32,6 @@ search_options options_from(const request& in) {
                                     .value_or(options.batched_reduce_size);
   options.pre_filter_shard_size = count_from(in, "pre_filter_shard_size", 1, "preFilterShardSize");
   return options;
-}
-
-void refuse_unsupported(const request& in) {
-  for (std::string_view names = unsupported_search_parameters; !names.empty();)
-    if (const std::string_view name = take_until(' ', names); in.has(name))
-      throw error{errors::illegal_argument, "the parameter [{}] is not supported yet", name};
 }
 
 void write_list(json_writer& out, const std::vector<std::string>& items) {
@@ -69,13 +63,29 @@ void write_source(json_writer& out, const source_filter& filter) {
   out.end_object();
 }
 
+void write_suggest(json_writer& out, const request& in) {
+  const auto field = in.find("suggest_field");
+  if (!field) {
+    for (const std::string_view name : {"suggest_text", "suggest_size", "suggest_mode"})
+      if (in.has(name))
+        throw error{errors::illegal_argument,
+                    "request contains parameters [{}] but missing 'suggest_field' parameter.",
+                    name};
+    return;
+  }
+  out.key("suggest").begin_object().key(*field).begin_object();
+  if (in.has("suggest_text") || in.has("q"))
+    out.key("text").string(in.text("suggest_text", in.text("q")));
+  out.key("term").begin_object().key("field").string(*field);
+  out.key("suggest_mode").string(in.text("suggest_mode", "missing"));
+  out.key("size").integer(in.integer("suggest_size", 5)).end_object().end_object().end_object();
+}
+
 }  // namespace
 
 search_call call_from_url(const request& in) {
-  refuse_unsupported(in);
   // These change no answer, but they must be valid.
-  for (const std::string_view flag :
-       {"request_cache", "ccs_minimize_roundtrips", "typed_keys", "include_named_queries_score"})
+  for (const std::string_view flag : {"request_cache", "ccs_minimize_roundtrips"})
     std::ignore = in.boolean(flag, false);
   return {.indices = std::string{in.text("index")},
           .index_options = in.index_options(),
@@ -84,14 +94,15 @@ search_call call_from_url(const request& in) {
           .options = options_from(in)};
 }
 
-std::string body_overrides(const request& in) {
+std::string body_overrides(const request& in, absl::FunctionRef<void(json_writer&)> add_more) {
   std::string json;
   json_writer out{json};
   out.begin_object();
   for (const std::string_view name : {"from", "size", "terminate_after"})
     if (in.has(name))
       out.key(name).integer(in.integer(name, 0));
-  for (const std::string_view name : {"track_scores", "version", "seq_no_primary_term", "explain"})
+  for (const std::string_view name :
+       {"track_scores", "version", "seq_no_primary_term", "explain", "include_named_queries_score"})
     if (in.has(name))
       out.key(name).boolean(in.boolean(name, false));
   for (const std::string_view name : {"timeout", "min_score"})
@@ -106,6 +117,9 @@ std::string body_overrides(const request& in) {
     write_sort(out.key("sort"), in.list("sort"));
   if (const auto filter = source_parameters(in))
     write_source(out.key("_source"), *filter);
+  write_url_query(out, in);
+  write_suggest(out, in);
+  add_more(out);
   out.end_object();
   return json == "{}" ? std::string{} : json;
 }

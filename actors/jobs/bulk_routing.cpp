@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "actors/cluster/blocks.hpp"
+#include "actors/cluster/document_route.hpp"
 #include "actors/cluster/resolve.hpp"
 #include "actors/jobs/write_forwarder.hpp"
 #include "engine/base/units.hpp"
@@ -17,8 +18,6 @@ namespace troupe {
 namespace {
 
 using schema::WriteKind;
-
-constexpr error_kind routing_missing{"routing_missing_exception", 400};
 
 /// Ids of 20 characters: the time, 48 random bits and a counter. Those of one request share a
 /// prefix, which keeps them small in a segment.
@@ -252,13 +251,6 @@ std::vector<shard_batch> route_writes(bulk& work,
   for (shard_batch& batch : batches)
     batch.request = make_request(work, batch, context);
   return batches;
-}
-
-void check_routing(const index_state& index, std::string_view id, std::string_view routing) {
-  if (routing.empty() && index.mapping->routing_required())
-    throw error{routing_missing, "routing is required for [{}]/[{}]", index.name, id}
-        .with("index", index.name)
-        .with("index_uuid", "_na_");
 }
 
 error in_shard(error failure, const index_state& index, std::uint32_t number) {

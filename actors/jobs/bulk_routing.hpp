@@ -35,8 +35,6 @@ struct shard_batch {
     bulk& work, const std::vector<std::shared_ptr<const error>>& refusals,
     const node_context& context);
 
-/// Throws if the index's mapping asks for a routing and there is none.
-void check_routing(const index_state& index, std::string_view id, std::string_view routing);
 /// Adds to a failure the index and the shard where it arose.
 [[nodiscard]] error in_shard(error failure, const index_state& index, std::uint32_t number);
 

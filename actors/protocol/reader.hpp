@@ -5,6 +5,7 @@
 #include <caf/typed_actor.hpp>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "actors/runtime/wire.hpp"
@@ -36,6 +37,7 @@ struct shard_request {
 
 using can_match_request = shard_request<schema::CanMatchRequest>;
 using statistics_request = shard_request<schema::StatisticsRequest>;
+using groups_request = shard_request<schema::GroupsRequest>;
 using query_request = shard_request<schema::QueryRequest>;
 
 /// Searches any shard of its node. Each event loop has one, and each link has its own. A search's
@@ -46,12 +48,17 @@ using reader_actor = caf::typed_actor<
     caf::replies_to<can_match_request>::with<wire<schema::CanMatchResult>>,
     // Gives the shard's statistics for the query's terms.
     caf::replies_to<statistics_request>::with<wire<schema::Statistics>>,
-    // Ranks the documents. Unpins the view if that leaves nothing to fetch.
+    // Gives the collapsed groups that are to be counted, or that were on earlier pages.
+    caf::replies_to<groups_request>::with<wire<schema::GroupsResult>>,
+    // Ranks the documents and suggests. Unpins the view if that leaves nothing to fetch. A scroll
+    // or a point in time that it opens keeps the view all the same.
     caf::replies_to<query_request>::with<wire<schema::QueryResult>>,
     // Loads the winning documents and unpins their view.
     caf::replies_to<wire<schema::FetchRequest>>::with<wire<schema::FetchResult>>,
     // Stops the context's work and unpins its view. Safe to repeat.
-    caf::reacts_to<wire<schema::ReleaseRequest>>>;
+    caf::reacts_to<wire<schema::ReleaseRequest>>,
+    // Lists, labels or ends the scrolls or points in time of the reader's node.
+    caf::replies_to<wire<schema::HoldsRequest>>::with<wire<schema::HoldsResult>>>;
 
 namespace errors {
 /// The reader has no such context: it has been swept away, or has ended with its link.
@@ -65,11 +72,18 @@ inline constexpr error_kind context_missing{"search_context_missing_exception", 
 [[nodiscard]] inline bool keeps_view(schema::Statistics::Reader /*answer*/) {
   return true;
 }
+[[nodiscard]] inline bool keeps_view(schema::GroupsResult::Reader /*answer*/) {
+  return true;
+}
 [[nodiscard]] inline bool keeps_view(schema::QueryResult::Reader answer) {
   return answer.getHitCount() > 0 && !answer.hasFetched();
 }
 [[nodiscard]] inline bool keeps_view(schema::FetchResult::Reader /*answer*/) {
   return false;
+}
+
+[[nodiscard]] inline error no_such_context(std::string_view id) {
+  return {errors::context_missing, "No search context found for id [{}]", id};
 }
 
 [[nodiscard]] inline error search_cancelled() {

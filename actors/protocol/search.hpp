@@ -12,6 +12,7 @@
 #include "actors/protocol/reader.hpp"
 #include "actors/protocol/search_options.hpp"
 #include "actors/protocol/search_scope.hpp"
+#include "actors/protocol/view_hold.hpp"
 #include "actors/protocol/view_pin.hpp"
 #include "engine/phases/search_result.hpp"
 
@@ -42,6 +43,9 @@ struct search_plan {
   bool in_batch = false;
   /// Finds the shards by the newest metadata. Empty if `scope` is all there is to know.
   std::function<void(callback<scope_ptr>)> find_scope{};
+  /// Gives the search the documents that it refers to. Empty once it has them, or if it needs none.
+  std::function<void(const search_plan&, callback<parsed_search>)> look_up{};
+  std::optional<view_hold> hold{};
   /// When the first attempt began.
   std::optional<std::chrono::steady_clock::time_point> began{};
   /// How many attempts came before, and the copies that failed them.
@@ -57,11 +61,12 @@ using cancellable_actor = caf::typed_actor<
     caf::reacts_to<cancel_search>>;
 
 /// Answers one search and quits. It is a coordinator, or else a planner, which waits out the pause
-/// before a retry, finds the shards and then leaves the search to a coordinator.
+/// before a retry, finds the shards, looks up the documents that queries refer to and then leaves
+/// the search to a coordinator.
 using search_actor = caf::typed_actor<
-    // Skips shards that cannot match, pools statistics, queries the shards and merges their hits,
-    // has the winners fetched, and expands collapsed groups. If shards fail in a way that another
-    // copy or a moment may cure, it has a planner begin again.
+    // Skips shards that cannot match, pools statistics and groups, queries the shards and merges
+    // their hits, has the winners fetched, and expands collapsed groups. If shards fail in a way
+    // that another copy or a moment may cure, it has a planner begin again.
     caf::replies_to<search_plan>::with<search_outcome>>::extend_with<cancellable_actor>;
 
 /// Leads one attempt at a search through its phases.
@@ -73,6 +78,14 @@ struct fetch_order {
   std::vector<view_pin> pins;
   /// Says which slots are another cluster's.
   scope_ptr scope;
+  bool is_profiled = false;
+};
+
+/// When a shard answered, and for how long it had worked.
+struct shard_timing {
+  std::uint32_t slot;
+  std::chrono::steady_clock::time_point answered;
+  std::chrono::nanoseconds run;
 };
 
 struct fetch_report {
@@ -84,6 +97,8 @@ struct fetch_report {
   /// For each winner, unless its shard failed.
   std::vector<std::optional<fetched_hit>> hits;
   std::vector<failure> failures;
+  /// Empty unless the search is profiled.
+  std::vector<shard_timing> timings;
 };
 
 /// Gathers the winners of one search, answers and quits.

@@ -33,6 +33,8 @@ struct search_scope {
     std::string alias_filter{};
     /// A place in `clusters`, if there are any.
     std::uint32_t cluster = 0;
+    /// From `indices_boost`.
+    float boost = 1;
   };
 
   struct no_copy {

@@ -8,18 +8,21 @@
 #include "actors/search/expansion.hpp"
 #include "actors/search/failures.hpp"
 #include "actors/search/node_pace.hpp"
+#include "actors/search/paging/hold_opening.hpp"
 #include "actors/search/phase_choices.hpp"
 #include "actors/search/retries.hpp"
+#include "actors/search/search_timeline.hpp"
 #include "actors/search/shard_table.hpp"
 #include "actors/search/spawn.hpp"
+#include "engine/phases/answer_pool.hpp"
 #include "engine/phases/search_request.hpp"
 #include "engine/phases/shard_statistics.hpp"
 #include "engine/phases/untrusted.hpp"
 
-// An attempt at a search is up to three rounds of requests to its shards, and then the work of two
+// An attempt at a search is up to four rounds of requests to its shards, and then the work of two
 // helpers:
 //
-//   can_match? ─► statistics? ─► query ─► fetch collector ─► expansion?
+//   can_match? ─► statistics? ─► groups? ─► query ─► fetch collector ─► expansion?
 namespace troupe {
 namespace {
 
@@ -34,7 +37,9 @@ public:
         plan_(std::move(plan)),
         client_(std::move(client)),
         shards_(*plan_.scope, node.random()),
-        merger_(hits_wanted(plan_), plan_.options.batched_reduce_size) {}
+        hold_(plan_, shards_, node),
+        timeline_(plan_, node),
+        answers_(plan_.search.request(), hits_wanted(plan_), plan_.options.batched_reduce_size) {}
   coordinator(const coordinator&) = delete;
   coordinator& operator=(const coordinator&) = delete;
 
@@ -49,7 +54,7 @@ public:
       else if (should_pre_filter(plan_))
         begin_can_match();
       else
-        begin_query();
+        begin_groups();
     });
   }
 
@@ -68,6 +73,7 @@ public:
 
 private:
   struct round {
+    std::string_view name;
     void (coordinator::*ask)(std::uint32_t slot);
     void (coordinator::*end)();
   };
@@ -75,7 +81,8 @@ private:
   // Can-match: find the shards that need no query, and which of the others to query first.
 
   void begin_can_match() {
-    static constexpr round can_match{&coordinator::ask_can_match, &coordinator::end_can_match};
+    static constexpr round can_match{"can_match", &coordinator::ask_can_match,
+                                     &coordinator::end_can_match};
     promises_.resize(plan_.scope->shards.size());
     begin(can_match, shards_.slots_in(shard_state::ready),
           {.in_flight = std::numeric_limits<std::size_t>::max()});
@@ -85,7 +92,7 @@ private:
     ask_reader(
         slot, request_to<schema::CanMatchRequest>(slot),
         [this, slot](const wire<schema::CanMatchResult>& answer) {
-          promises_[slot] = merger_.promise_of(*answer);
+          promises_[slot] = answers_.promise_of(*answer);
           // Elasticsearch does not call a shard skipped just because it is empty.
           if (!answer->getCanMatch() && !matches_everything(plan_.search.request()))
             shards_.mark(slot, shard_state::skipped);
@@ -97,35 +104,50 @@ private:
     const std::vector<std::uint32_t> skipped = shards_.slots_in(shard_state::skipped);
     if (!skipped.empty() && shards_.slots_in(shard_state::ready).empty())
       shards_.mark(skipped[0], shard_state::ready);  // As in Elasticsearch, one shard always runs.
-    begin_query();
+    begin_groups();
   }
 
   // Statistics: pool them, so that a document scores the same on any shard.
 
   void begin_statistics() {
-    static constexpr round pooling{&coordinator::ask_statistics, &coordinator::end_statistics};
+    static constexpr round pooling{"dfs", &coordinator::ask_statistics,
+                                   &coordinator::end_statistics};
     begin(pooling, shards_.slots_in(shard_state::ready),
           {.in_flight = plan_.options.max_concurrent_shard_requests});
   }
 
   void ask_statistics(std::uint32_t slot) {
-    ask_reader(
+    ask_for_work(
         slot, request_to<schema::StatisticsRequest>(slot),
-        [this](const wire<schema::Statistics>& answer) { add_statistics(pooled_, *answer); },
-        [this, slot](const error& cause) { shards_.try_next_copy(slot, cause); });
+        [this](const wire<schema::Statistics>& answer) { add_statistics(pooled_, *answer); });
   }
 
   void end_statistics() {
     if (!survives("dfs"))
       return;
     plan_.statistics = to_message(pooled_);
-    begin_query();
+    begin_groups();
+  }
+
+  // Groups: learn how many a collapse has, or which were on earlier pages.
+
+  void begin_groups() {
+    static constexpr round survey{"groups", &coordinator::ask_groups, &coordinator::begin_query};
+    if (!should_survey_groups(plan_))
+      return begin_query();
+    begin(survey, shards_.slots_in(shard_state::ready),
+          {.in_flight = plan_.options.max_concurrent_shard_requests});
+  }
+
+  void ask_groups(std::uint32_t slot) {
+    ask_for_work(slot, ranking_request_to<schema::GroupsRequest>(slot),
+                 [this](const wire<schema::GroupsResult>& answer) { answers_.add(*answer); });
   }
 
   // Query: merge each shard's best hits. What has been merged spares later shards some work.
 
   void begin_query() {
-    static constexpr round query{&coordinator::ask_query, &coordinator::end_query};
+    static constexpr round query{"query", &coordinator::ask_query, &coordinator::end_query};
     std::vector<std::uint32_t> slots = shards_.slots_in(shard_state::ready);
     if (!promises_.empty())
       std::ranges::stable_sort(slots, {}, [this](std::uint32_t slot) { return promises_[slot]; });
@@ -136,30 +158,24 @@ private:
   }
 
   void ask_query(std::uint32_t slot) {
-    if (!promises_.empty() && !merger_.needs(promises_[slot])) {
+    if (!promises_.empty() && !answers_.needs(promises_[slot])) {
       shards_.pin(slot).release();
       return shards_.mark(slot, shard_state::ready);
     }
-    auto request = request_to<schema::QueryRequest>(slot);
-    if (plan_.statistics)
-      request->setStatistics(**plan_.statistics);
-    if (const auto floor = merger_.score_floor())
-      request->setScoreFloor(*floor);
-    if (plan_.deadline)
-      request->setTimeLimitNanos(std::max(*plan_.deadline - node_.now(), nanoseconds{}).count());
-    request->setCountUpTo(merger_.left_to_count());
+    auto request = ranking_request_to<schema::QueryRequest>(slot);
+    answers_.advise(*request);
     request->setAlsoFetch(has_one_shard_);
     request->setOthersWaiting(plan_.in_batch || shards_.has_others_unanswered());
-    ask_reader(
-        slot, std::move(request),
-        [this, slot](const wire<schema::QueryResult>& answer) { take_hits(slot, answer); },
-        [this, slot](const error& cause) { shards_.try_next_copy(slot, cause); });
+    ask_for_work(slot, std::move(request), [this, slot](const wire<schema::QueryResult>& answer) {
+      take_hits(slot, answer);
+    });
   }
 
   void take_hits(std::uint32_t slot, const wire<schema::QueryResult>& answer) {
     if (answer->getTimedOut() && !accept_timeout(slot))
       return;
-    merger_.add(slot, *answer);
+    answers_.add(slot, *answer);
+    timeline_.note_query(slot, *answer);
     if (answer->hasFetched())
       fetched_early_.emplace(answer.owner(), answer->getFetched());
   }
@@ -167,10 +183,9 @@ private:
   void end_query() {
     if (!survives("query"))
       return;
-    merged_hits page = std::move(merger_).finish();
-    result_.reduce_phases = page.reduce_phases;
-    result_.found.total = page.total;
-    result_.found.max_score = plan_.scope->shards.empty() ? 0 : page.max_score;
+    merged_hits page = answers_.finish(result_);
+    if (plan_.scope->shards.empty())
+      result_.found.max_score = 0;
     groups_ = std::move(page.groups);
     if (!fetched_early_ && !page.winners.empty())
       return begin_fetch(std::move(page.winners));
@@ -182,12 +197,16 @@ private:
   // Fetch: the collector takes over the pinned views.
 
   void begin_fetch(std::vector<hit_address> winners) {
-    ask_helper(spawn_fetch_collector(node_),
-               fetch_order{std::move(winners), shards_.take_pins(), plan_.scope},
-               [this](fetch_report report) { end_fetch(std::move(report)); });
+    timeline_.begin_phase("fetch");
+    ask_helper(
+        spawn_fetch_collector(node_),
+        fetch_order{std::move(winners), shards_.take_pins(), plan_.scope, is_profiled(plan_)},
+        [this](fetch_report report) { end_fetch(std::move(report)); });
   }
 
   void end_fetch(fetch_report report) {
+    for (const shard_timing& timing : report.timings)
+      timeline_.note(timing, shards_.node(timing.slot).id);
     for (fetch_report::failure& failure : report.failures)
       shards_.fail(failure.slot, std::move(failure.cause));
     if (!survives("fetch"))
@@ -209,6 +228,7 @@ private:
   void begin_expansion() {
     if (plan_.group || groups_.empty() || plan_.search.request().inner_hits.empty())
       return conclude_with_result();
+    timeline_.begin_phase("expand");
     ask_helper(spawn_batch(node_),
                expansion_of(plan_, shards_.slots_in(shard_state::ready), std::move(groups_)),
                [this](batch_report report) { end_expansion(std::move(report)); });
@@ -235,6 +255,8 @@ private:
     result_.took =
         std::chrono::duration_cast<std::chrono::milliseconds>(node_.now() - *plan_.began);
     result_.clusters = shards_.tally_clusters();
+    result_.hold_id = hold_.hand_over();
+    result_.profile = timeline_.finish();
     conclude(std::move(result_));
   }
 
@@ -242,6 +264,7 @@ private:
 
   void begin(const round& next, std::span<const std::uint32_t> slots, request_limits limits) {
     round_ = &next;
+    timeline_.begin_phase(next.name);
     shards_.begin_round(slots, limits);
   }
 
@@ -265,8 +288,25 @@ private:
   template <class Request>
   [[nodiscard]] message_builder<Request> request_to(std::uint32_t slot) {
     message_builder<Request> request;
-    write_target(request->initTarget(), plan_, slot, shards_.pin(slot));
+    write_target(request->initTarget(), plan_, slot, shards_.pin(slot), shards_.node(slot).id);
     return request;
+  }
+
+  template <class Request>
+  [[nodiscard]] message_builder<Request> ranking_request_to(std::uint32_t slot) {
+    auto request = request_to<Request>(slot);
+    if (plan_.statistics)
+      request->setStatistics(**plan_.statistics);
+    if (plan_.deadline)
+      request->setTimeLimitNanos(std::max(*plan_.deadline - node_.now(), nanoseconds{}).count());
+    return request;
+  }
+
+  /// If the copy fails, the next is asked.
+  template <class Request, class OnAnswer>
+  void ask_for_work(std::uint32_t slot, message_builder<Request> request, OnAnswer on_answer) {
+    ask_reader(slot, std::move(request), on_answer,
+               [this, slot](const error& cause) { shards_.try_next_copy(slot, cause); });
   }
 
   template <class Request, class OnAnswer, class OnFailure>
@@ -283,13 +323,15 @@ private:
                step([&] {
                  if (plan_.scope->is_foreign(slot))
                    vet(answer, [this](auto result) {
-                     check_answer(result, {hits_wanted(plan_).window(), has_one_shard_});
+                     check_answer(result, {hits_wanted(plan_).window(), has_one_shard_,
+                                           plan_.search.request().suggest.get()});
                    });
                  if (!answer.ok())
                    return patience().count() > 0 ? on_failure(answer.failure()) : give_up_on(slot);
                  if (!keeps_view(*answer.value()))
                    shards_.pin(slot).forget();
                  shards_.mark(slot, shard_state::ready);
+                 timeline_.note(slot, shards_.node(slot).id, *answer.value());
                  on_answer(answer.value());
                });
              });
@@ -344,6 +386,7 @@ private:
     if (!next)
       return false;
     shards_.take_pins().clear();
+    hold_.abandon();
     ask_helper(spawn_planner(node_), std::move(*next),
                [this](search_outcome outcome) { conclude(std::move(outcome)); });
     return true;
@@ -355,6 +398,8 @@ private:
   reply<search_outcome> client_;
 
   shard_table shards_;
+  hold_opening hold_;
+  search_timeline timeline_;
   /// Null unless shards are being asked.
   const round* round_ = nullptr;
   /// The fetch collector, the expansion or the next attempt, while it is at work.
@@ -363,7 +408,7 @@ private:
   /// By slot, after can-match: the best that each shard could do on the first sort key.
   std::vector<std::optional<sort_cell>> promises_;
   statistics pooled_;
-  hit_merger merger_;
+  answer_pool answers_;
   bool has_one_shard_ = false;
   std::optional<wire<schema::FetchResult>> fetched_early_;
   std::vector<std::optional<std::string>> groups_;

@@ -60,6 +60,9 @@ private:
     order_.pins[slot].forget();
     for (unsigned i = 0; i < places_[slot].size(); ++i)
       report_.hits[places_[slot][i]].emplace(fetched, i);
+    if (order_.is_profiled)
+      report_.timings.push_back(
+          {slot, self_->clock().now(), std::chrono::nanoseconds(fetched->getRunNanos())});
   }
 
   /// Called once for each shard: fetched, failed or not needed.

@@ -14,8 +14,9 @@ void end_all(const std::vector<reader_actor>& readers) {
 
 }  // namespace
 
-link_readers::link_readers(const node_context& node, links& peers, const shard_directory& shards)
-    : node_(node), shards_(shards) {
+link_readers::link_readers(const node_context& node, links& peers, const shard_directory& shards,
+                           held_views& holds)
+    : node_(node), shards_(shards), holds_(holds) {
   const auto by_target = [this](const auto& request, link_id link) {
     return reader_for(link, request.details->getTarget().getContext());
   };
@@ -24,9 +25,11 @@ link_readers::link_readers(const node_context& node, links& peers, const shard_d
   };
   peers.route<can_match_request>(by_target);
   peers.route<statistics_request>(by_target);
+  peers.route<groups_request>(by_target);
   peers.route<query_request>(by_target);
   peers.route<wire<schema::FetchRequest>>(by_context);
   peers.route<wire<schema::ReleaseRequest>>(by_context);
+  peers.route<wire<schema::HoldsRequest>>(by_context);
   peers.subscribe([this](const link_event& event) { on_event(event); });
 }
 
@@ -43,7 +46,7 @@ reader_actor link_readers::reader_for(link_id link, schema::ContextId::Reader co
     throw error{errors::unanswered, "the node is stopping, or has dropped the link"};
   reader_actor& reader = found->second[context.getOwner() % found->second.size()];
   if (!reader)
-    reader = spawn_reader(node_, shards_);
+    reader = spawn_reader(node_, shards_, {}, &holds_);
   return reader;
 }
 

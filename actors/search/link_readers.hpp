@@ -9,6 +9,7 @@
 
 namespace troupe {
 
+class held_views;
 class shard_directory;
 
 /// Answers the searches that come over links. Each link has readers of its own, which end with it:
@@ -16,7 +17,8 @@ class shard_directory;
 class link_readers {
 public:
   /// Adds its routes to `peers`, which must be stopped before this is destroyed.
-  link_readers(const node_context& node, links& peers, const shard_directory& shards);
+  link_readers(const node_context& node, links& peers, const shard_directory& shards,
+               held_views& holds);
 
   void stop();
 
@@ -27,6 +29,7 @@ private:
 
   const node_context& node_;
   const shard_directory& shards_;
+  held_views& holds_;
   std::mutex mutex_;
   /// A reader is null until it is needed.
   std::map<link_id, std::vector<reader_actor>> readers_;

@@ -35,17 +35,31 @@ public:
 
 private:
   void find_scope() {
-    if (!plan_.find_scope)
-      return coordinate(plan_.scope);
+    if (!plan_.find_scope || (plan_.scope && plan_.retries == 0))
+      return look_up(plan_.scope);
     const auto found = in_context(self_, [this](outcome<scope_ptr> scope) {
-      scope.ok() ? coordinate(std::move(scope.value())) : conclude(scope.failure());
+      scope.ok() ? look_up(std::move(scope.value())) : conclude(scope.failure());
     });
     if (const auto asked = attempt([&] { plan_.find_scope(found); }); !asked.ok())
       conclude(asked.failure());
   }
 
-  void coordinate(scope_ptr scope) {
+  void look_up(scope_ptr scope) {
     plan_.scope = avoiding(std::move(scope), plan_.earlier_failures);
+    const auto begin = std::exchange(plan_.look_up, nullptr);
+    if (!begin)
+      return coordinate();
+    const auto found = in_context(self_, [this](outcome<parsed_search> search) {
+      if (!search.ok())
+        return conclude(search.failure());
+      plan_.search = std::move(search.value());
+      coordinate();
+    });
+    if (const auto asked = attempt([&] { begin(plan_, found); }); !asked.ok())
+      conclude(asked.failure());
+  }
+
+  void coordinate() {
     coordinator_ = spawn_coordinator(node_);
     ask_from(self_, coordinator_, caf::infinite, std::move(plan_),
              [this](outcome<search_outcome> answer) {
@@ -87,7 +101,7 @@ search_actor spawn_planner(const node_context& node) {
 }
 
 search_actor spawn_search(const node_context& node, const search_plan& plan) {
-  return plan.scope ? search_actor{spawn_coordinator(node)} : spawn_planner(node);
+  return plan.scope && !plan.look_up ? search_actor{spawn_coordinator(node)} : spawn_planner(node);
 }
 
 }  // namespace troupe

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <map>
 
 #include "actors/cluster/blocks.hpp"
 #include "actors/search/scope_builder.hpp"
@@ -70,6 +71,19 @@ void settle_slots(search_scope& scope, const settings& cluster) {
   // Elasticsearch breaks ties by the shard's number, and then by the index's name.
   if (scope.indices.size() > 1)
     std::ranges::stable_sort(scope.shards, {}, &search_scope::shard::number);
+}
+
+void boost_indices(search_scope& scope, const search_request& request, const cluster_state& state,
+                   const resolve_options& options) {
+  if (request.index_boosts.empty())
+    return;
+  std::map<std::string_view, float> boosts;
+  for (const index_boost& entry : request.index_boosts)
+    for (const resolved_index& found : resolve_indices(state, entry.indices, options))
+      boosts.emplace(found.index->name, entry.boost);
+  for (search_scope::index& index : scope.indices)
+    if (const auto found = boosts.find(index.name); found != boosts.end())
+      index.boost = found->second;
 }
 
 search_plan begin_plan(parsed_search search, search_options options, const settings& cluster,

@@ -28,6 +28,10 @@ void append_cluster(search_scope& whole, cluster_tally cluster, search_scope par
 /// Gives the shards their final slots. Throws a 400 if `cluster` settings allow fewer.
 void settle_slots(search_scope& scope, const settings& cluster);
 
+/// Gives the indices their `indices_boost`. Throws if that names one that is missing.
+void boost_indices(search_scope& scope, const search_request& request, const cluster_state& state,
+                   const resolve_options& options);
+
 /// Settles the options that a call left to the cluster's settings. The plan has no scope yet.
 [[nodiscard]] search_plan begin_plan(parsed_search search, search_options options,
                                      const settings& cluster,

@@ -19,7 +19,12 @@ std::optional<search_plan> plan_retry(const search_plan& failed,
                                       const std::vector<shard_failure>& failures,
                                       bool are_tolerable,
                                       std::chrono::steady_clock::time_point now) {
-  const auto is_curable = [&failed](const shard_failure& failure) {
+  const bool reads_hold = failed.hold && !failed.hold->opens();
+  if (reads_hold && failed.hold->is_scroll())
+    return std::nullopt;  // Some shards may have moved past the page.
+  const auto is_curable = [&failed, reads_hold](const shard_failure& failure) {
+    if (reads_hold && failure.cause.is(errors::context_missing))
+      return false;
     return failure.cure == remedy::other_copy ||
            (failure.cure == remedy::time && failed.find_scope != nullptr);
   };

@@ -5,12 +5,16 @@
 #include "actors/cluster/dated_names.hpp"
 #include "actors/runtime/actor.hpp"
 #include "actors/search/link_readers.hpp"
+#include "actors/search/look_ups.hpp"
 #include "actors/search/one_request.hpp"
+#include "actors/search/paging/hold_call.hpp"
+#include "actors/search/paging/hold_census.hpp"
 #include "actors/search/planning.hpp"
 #include "actors/search/remote/locating.hpp"
 #include "actors/search/remote/remote_links.hpp"
 #include "actors/search/scope_finder.hpp"
 #include "actors/search/spawn.hpp"
+#include "actors/shard/held_views.hpp"
 #include "actors/shard/reader.hpp"
 
 namespace troupe {
@@ -24,22 +28,32 @@ job canceller_of(cancellable_actor actor) {
 
 struct search_service::parts {
   parts(const node_context& node, links& peers, const cluster_service& cluster,
-        const shard_directory& shards, copy_chooser& chooser, remote_transports transports)
+        const shard_directory& shards, copy_chooser& chooser, const get_service& gets,
+        remote_transports transports)
       : node(node),
         cluster(cluster),
+        gets(gets),
+        own_holds(node, cluster, held_views::users::members),
+        guest_holds(node, cluster, held_views::users::other_clusters),
         remotes(node, cluster, transports.outward),
         guests(node, transports.inward, link_policy::answer),
-        for_members(node, peers, shards),
-        for_guests(node, guests, shards),
+        for_members(node, peers, shards, own_holds),
+        for_guests(node, guests, shards, guest_holds),
         finder(node, peers, cluster, chooser, remotes, readers) {}
 
   [[nodiscard]] search_plan plan(search_call call) const {
     resolve_dated_names(call.indices, node);
     const state_ptr state = cluster.state();
-    search_plan plan =
-        begin_plan(std::move(call.search), call.options, state->globals().settings, node.now());
-    if (!names_other_clusters(call.indices))
+    settle_hold(call, state->globals().settings);
+    search_plan plan = begin_plan(call.search, call.options, state->globals().settings, node.now());
+    plan.hold = call.hold;
+    if (!names_other_clusters(call.indices) && (!call.hold || call.hold->opens()))
       plan.scope = finder.find_here(*state, call);
+    if (!plan.scope || needs_look_ups(plan.search, *plan.scope))
+      plan.look_up = [this](const search_plan& found, callback<parsed_search> next) {
+        look_up_documents(node, *cluster.state(), gets, found.search, *found.scope,
+                          std::move(next));
+      };
     plan.find_scope = [this, call = std::move(call),
                        deadline = plan.deadline](callback<scope_ptr> next) {
       finder.find(call, deadline, std::move(next));
@@ -56,6 +70,9 @@ struct search_service::parts {
 
   const node_context& node;
   const cluster_service& cluster;
+  const get_service& gets;
+  held_views own_holds;
+  held_views guest_holds;
   /// For this node's own searches, by loop.
   std::vector<reader_actor> readers;
   remote_links remotes;
@@ -68,10 +85,11 @@ struct search_service::parts {
 
 search_service::search_service(const node_context& node, links& peers,
                                const cluster_service& cluster, const shard_directory& shards,
-                               copy_chooser& chooser, remote_transports remotes)
-    : parts_(std::make_unique<parts>(node, peers, cluster, shards, chooser, remotes)) {
+                               copy_chooser& chooser, const get_service& gets,
+                               remote_transports remotes)
+    : parts_(std::make_unique<parts>(node, peers, cluster, shards, chooser, gets, remotes)) {
   for (std::size_t loop = 0; loop < node.jobs.parallelism(); ++loop)
-    parts_->readers.push_back(spawn_reader(node, shards));
+    parts_->readers.push_back(spawn_reader(node, shards, {}, &parts_->own_holds));
   parts_->guests.route<wire<schema::LocateRequest>>(
       [&own = *parts_](const wire<schema::LocateRequest>&, link_id) { return own.spawn_guide(); });
 }
@@ -90,6 +108,8 @@ void search_service::stop() const {
   parts_->guests.stop();
   parts_->for_guests.stop();
   parts_->for_members.stop();
+  parts_->own_holds.stop();
+  parts_->guest_holds.stop();
   for (const reader_actor& reader : parts_->readers)
     caf::anon_send_exit(reader, caf::exit_reason::user_shutdown);
 }
@@ -117,6 +137,10 @@ job search_service::search_many(std::vector<search_call> calls, std::size_t max_
         next(attempt([&] { return std::move(report.value().outcomes); }));
       });
   return canceller_of(batch);
+}
+
+void search_service::tend_holds(const hold_order& order, callback<hold_report> next) const {
+  carry_out(order, parts_->finder, std::move(next));
 }
 
 }  // namespace troupe

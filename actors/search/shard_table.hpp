@@ -48,7 +48,9 @@ public:
   /// The context on the copy that was asked last.
   [[nodiscard]] view_pin& pin(std::uint32_t slot) { return shards_[slot].pin; }
 
-  /// The node of the copy that is being used.
+  [[nodiscard]] std::uint64_t owner() const noexcept { return owner_; }
+  /// The node of the copy that is being used, as a place in the scope's.
+  [[nodiscard]] std::uint32_t node_of(std::uint32_t slot) const;
   [[nodiscard]] const search_scope::node& node(std::uint32_t slot) const {
     return scope_.nodes[node_of(slot)];
   }
@@ -92,7 +94,6 @@ private:
     bool is_stirred = false;
   };
 
-  [[nodiscard]] std::uint32_t node_of(std::uint32_t slot) const;
   [[nodiscard]] bool has_room(std::size_t node) const noexcept;
   [[nodiscard]] remedy cure_for(std::uint32_t slot) const;
   void count(std::uint32_t slot, shard_tally& into) const;

@@ -3,7 +3,6 @@
 #include <absl/container/btree_map.h>
 
 #include <array>
-#include <atomic>
 #include <caf/actor_system.hpp>
 #include <caf/send.hpp>
 #include <caf/stateful_actor.hpp>
@@ -11,9 +10,11 @@
 #include <optional>
 
 #include "actors/runtime/actor.hpp"
+#include "actors/shard/held_views.hpp"
+#include "actors/shard/search_context.hpp"
 #include "actors/shard/shard_directory.hpp"
+#include "engine/base/amended_message.hpp"
 #include "engine/phases/shard_search.hpp"
-#include "engine/phases/untrusted.hpp"
 
 namespace troupe {
 namespace {
@@ -25,24 +26,11 @@ using time_point = std::chrono::steady_clock::time_point;
 constexpr std::size_t max_inline_search_bytes = 256 << 10;
 constexpr std::chrono::hours longest_time_limit{24 * 365};
 
-/// The owner and the slot.
-using context_id = std::pair<std::uint64_t, std::uint32_t>;
-
 context_id read_id(schema::ContextId::Reader id) {
   return {id.getOwner(), id.getSlot()};
 }
 
-struct context {
-  context_id id;
-  /// Pins the view. Empty until the shard is ready.
-  std::optional<shard_search> search;
-  /// Tells a job to stop.
-  std::atomic<bool> released = false;
-  bool used_since_sweep = true;
-  bool is_in_job = false;
-};
-
-using context_ptr = std::shared_ptr<context>;
+using context_ptr = std::shared_ptr<search_context>;
 
 /// A coordinator awaits each answer before it asks again, but another cluster's might not.
 const context_ptr& unless_in_job(const context_ptr& open) {
@@ -76,8 +64,8 @@ void tell_deferred(const shard_request<T>& request) {
 class reader {
 public:
   reader(caf::scheduled_actor* self, const node_context& node, const shard_directory& shards,
-         reader_limits limits)
-      : self_(self), node_(node), shards_(shards), limits_(limits) {}
+         reader_limits limits, held_views* holds)
+      : self_(self), node_(node), shards_(shards), limits_(limits), holds_(holds) {}
   reader(const reader&) = delete;
   reader& operator=(const reader&) = delete;
 
@@ -88,33 +76,47 @@ public:
 
   void can_match(const can_match_request& request, const reply<wire<schema::CanMatchResult>>& out) {
     with_context(request, out, [this, out](const context_ptr& open) {
-      answer(*open, open->search->can_match(), out);
+      auto result = open->use()->can_match();
+      answer(*open, std::move(result), out);
     });
   }
 
   void statistics(const statistics_request& request, const reply<wire<schema::Statistics>>& out) {
-    with_context(request, out, [this, out](const context_ptr& open) {
-      answer(*open, open->search->local_statistics(), out);
+    with_context(request, out, [this, request, out](const context_ptr& open) {
+      const bool is_cheap = open->use()->statistics_cost() < limits_.inline_cost_when_shared;
+      if (!work_on(
+              open, is_cheap, [open] { return open->use()->local_statistics(); }, out))
+        tell_deferred(request);
+    });
+  }
+
+  void groups(const groups_request& request, const reply<wire<schema::GroupsResult>>& out) {
+    const time_point deadline = deadline_of(request.details->getTimeLimitNanos());
+    with_context(request, out, [this, request, out, deadline](const context_ptr& open) {
+      const auto survey = [open, deadline] {
+        return open->use()->survey_groups([&] { return open->should_stop(deadline); });
+      };
+      const microseconds cost = open->use()->plan_survey(*request.details);
+      if (!work_on(open, cost < limits_.inline_cost_when_shared, survey, out))
+        tell_deferred(request);
     });
   }
 
   void query(const query_request& request, const reply<wire<schema::QueryResult>>& out) {
-    const time_point deadline = deadline_of(*request.details);
-    check_statistics(request.details->getStatistics());
+    const time_point deadline = deadline_of(request.details->getTimeLimitNanos());
     with_context(request, out, [this, request, out, deadline](const context_ptr& open) {
-      const auto rank = [open, &node = node_, deadline] {
-        return open->search->query([&] {
-          return open->released.load(std::memory_order_relaxed) ||
-                 (deadline != time_point::max() && node.now() >= deadline);
-        });
+      if (const auto target = request.details->getTarget(); target.getHold().getOpens())
+        open->held = holds().keep(target, open->search);
+      const auto rank = [open, deadline] {
+        return open->use()->query([&] { return open->should_stop(deadline); },
+                                  [&] { return open->should_stop(); });
       };
       const microseconds inline_cost = request.details->getOthersWaiting()
                                            ? limits_.inline_cost_when_shared
                                            : limits_.inline_cost;
-      if (open->search->plan_query(*request.details) < inline_cost)
-        return answer(*open, rank(), out);
-      answer_from_job(open, rank, out);
-      tell_deferred(request);
+      const microseconds cost = open->use()->plan_query(*request.details);
+      if (!work_on(open, cost < inline_cost, rank, out))
+        tell_deferred(request);
     });
   }
 
@@ -122,14 +124,17 @@ public:
              const reply<wire<schema::FetchResult>>& out) {
     const context_ptr open = find(read_id(request->getContext()));
     if (!open || !open->search)
-      throw error{errors::context_missing, "No search context found for id [{}]",
-                  request->getContext().getOwner()};
-    if (request->getRanks().size() > unless_in_job(open)->search->hit_count())
-      throw error{errors::internal, "a fetch asks for more hits than the shard has ranked"};
-    const auto load = [open, request] { return open->search->fetch(*request); };
-    if (shard_search::fetch_cost(request->getRanks().size()) < limits_.inline_cost)
-      return answer(*open, load(), out);
-    answer_from_job(open, load, out);
+      throw no_such_context(std::to_string(request->getContext().getOwner()));
+    const auto load = [open, request] {
+      return open->use()->fetch(*request, [&] { return open->should_stop(); });
+    };
+    const microseconds cost = unless_in_job(open)->use()->fetch_cost(request->getRanks().size());
+    work_on(open, cost < limits_.inline_cost, load, out);
+  }
+
+  void tend_holds(const wire<schema::HoldsRequest>& request,
+                  const reply<wire<schema::HoldsResult>>& out) const {
+    out.deliver(holds().serve(*request));
   }
 
   void release(context_id id) {
@@ -141,17 +146,26 @@ public:
 
 private:
   template <class Result>
-  void answer(const context& open, wire<Result> result, const reply<wire<Result>>& out) {
+  void answer(search_context& open, wire<Result> result, const reply<wire<Result>>& out) {
+    if (open.is_profiled)
+      result = amended(result, [&open](auto copy) {
+        copy.setRunNanos(static_cast<std::uint64_t>(std::exchange(open.busy, {}).count()));
+      });
     if (!keeps_view(*result))
       release(open.id);
     out.deliver(std::move(result));
   }
 
+  /// Answers with what `work` gives: at once if it is cheap, and else from a job. Returns which.
   template <class Work, class Result>
-  void answer_from_job(const context_ptr& open, Work work, const reply<wire<Result>>& out) {
-    start_job(open, work, or_fail(out, [this, open, out](wire<Result> result) {
-                answer(*open, std::move(result), out);
-              }));
+  bool work_on(const context_ptr& open, bool is_cheap, Work work, const reply<wire<Result>>& out) {
+    if (is_cheap)
+      answer(*open, work(), out);
+    else
+      start_job(open, work, or_fail(out, [this, open, out](wire<Result> result) {
+                  answer(*open, std::move(result), out);
+                }));
+    return is_cheap;
   }
 
   template <class Work, class Next>
@@ -197,19 +211,23 @@ private:
   template <class T, class Result, class Next>
   void open_context(const context_ptr& open, const parsed_search& search,
                     const shard_request<T>& request, const reply<Result>& out, const Next& next) {
-    const schema::Target::Reader target = request.details->getTarget();
+    const message<schema::Target> target{request.details.owner(), request.details->getTarget()};
+    if (target->hasHold() && !target->getHold().getOpens()) {
+      open->resume(search, holds().find(*target), target);
+      return next(open);
+    }
     const auto shard =
-        shards_.at(as_view(target.getShard().getIndexUuid()), target.getShard().getNumber());
+        shards_.at(as_view(target->getShard().getIndexUuid()), target->getShard().getNumber());
     if (!shard->begin_search()) {
-      pin(*open, *shard, search, target);
+      open->begin(search, searchable(*shard), target);
       return next(open);
     }
     tell_deferred(request);
-    after_refresh(*shard, or_fail(out, [open, shard, search, request, next](done) {
+    after_refresh(*shard, or_fail(out, [open, shard, search, target, next](done) {
       if (open->released)
         throw search_cancelled();
       if (!unless_in_job(open)->search)
-        pin(*open, *shard, search, request.details->getTarget());
+        open->begin(search, searchable(*shard), target);
       next(open);
     }));
   }
@@ -221,18 +239,19 @@ private:
     });
   }
 
-  static void pin(context& open, local_shard& shard, const parsed_search& search,
-                  schema::Target::Reader target) {
+  [[nodiscard]] static searchable_shard searchable(local_shard& shard) {
     shard_snapshot snapshot = shard.store().snapshot();
-    searchable_shard searched{std::string{as_view(target.getIndexName())},
-                              std::move(snapshot.fields), std::move(snapshot.documents)};
-    searched.max_result_window = shard.store().config()->index_settings.integer(
-        "index.max_result_window", searched.max_result_window);
-    open.search.emplace(search, std::move(searched), target);
+    return {std::move(snapshot.fields), std::move(snapshot.documents)};
   }
 
-  [[nodiscard]] time_point deadline_of(schema::QueryRequest::Reader request) const {
-    const std::chrono::nanoseconds limit{request.getTimeLimitNanos()};
+  [[nodiscard]] held_views& holds() const {
+    if (holds_ == nullptr)
+      throw error{errors::illegal_argument, "the reader keeps no scrolls or points in time"};
+    return *holds_;
+  }
+
+  [[nodiscard]] time_point deadline_of(std::int64_t limit_nanos) const {
+    const std::chrono::nanoseconds limit{limit_nanos};
     return limit.count() < 0 || limit > longest_time_limit ? time_point::max()
                                                            : node_.now() + limit;
   }
@@ -251,8 +270,7 @@ private:
     if (contexts_.size() >= limits_.max_contexts)
       throw error{errors::rejected, "rejected execution of a search: [{}] contexts are open",
                   contexts_.size()};
-    auto added = std::make_shared<context>();
-    added->id = id;
+    auto added = std::make_shared<search_context>(id, node_);
     contexts_.emplace(id, added);
     schedule_sweep();
     return added;
@@ -266,7 +284,7 @@ private:
       sweep_scheduled_ = false;
       recent_ = {};
       absl::erase_if(contexts_, [](const auto& entry) {
-        context& open = *entry.second;
+        search_context& open = *entry.second;
         open.released = !std::exchange(open.used_since_sweep, false);
         return open.released.load();
       });
@@ -279,6 +297,7 @@ private:
   const node_context& node_;
   const shard_directory& shards_;
   reader_limits limits_;
+  held_views* holds_;
   absl::btree_map<context_id, context_ptr> contexts_;
   recent_searches recent_;
   std::size_t jobs_ = 0;
@@ -292,28 +311,32 @@ struct reader_state {
 
 reader_actor::behavior_type reader_behavior(reader_actor::stateful_pointer<reader_state> self,
                                             const node_context* node, const shard_directory* shards,
-                                            reader_limits limits) {
+                                            reader_limits limits, held_views* holds) {
   prepare_actor(self);
-  reader& state = self->state.running.emplace(self, *node, *shards, limits);
+  reader& state = self->state.running.emplace(self, *node, *shards, limits, holds);
   return {
       on_request<can_match_request, wire<schema::CanMatchResult>>(
           self, std::bind_front(&reader::can_match, &state)),
       on_request<statistics_request, wire<schema::Statistics>>(
           self, std::bind_front(&reader::statistics, &state)),
+      on_request<groups_request, wire<schema::GroupsResult>>(
+          self, std::bind_front(&reader::groups, &state)),
       on_request<query_request, wire<schema::QueryResult>>(self,
                                                            std::bind_front(&reader::query, &state)),
       on_request<wire<schema::FetchRequest>, wire<schema::FetchResult>>(
           self, std::bind_front(&reader::fetch, &state)),
       on_message<wire<schema::ReleaseRequest>>(
           [&state](const auto& request) { state.release(read_id(request->getContext())); }),
+      on_request<wire<schema::HoldsRequest>, wire<schema::HoldsResult>>(
+          self, std::bind_front(&reader::tend_holds, &state)),
   };
 }
 
 }  // namespace
 
 reader_actor spawn_reader(const node_context& node, const shard_directory& shards,
-                          reader_limits limits) {
-  return node.system.spawn(reader_behavior, &node, &shards, limits);
+                          reader_limits limits, held_views* holds) {
+  return node.system.spawn(reader_behavior, &node, &shards, limits, holds);
 }
 
 }  // namespace troupe

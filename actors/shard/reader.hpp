@@ -8,6 +8,7 @@
 
 namespace troupe {
 
+class held_views;
 class shard_directory;
 
 struct reader_limits {
@@ -21,8 +22,9 @@ struct reader_limits {
   std::chrono::minutes keep_alive{6};
 };
 
-/// The reader runs until it is sent an exit message.
+/// The reader runs until it is sent an exit message. Without `holds`, which must outlive it, it
+/// refuses scrolls and points in time.
 [[nodiscard]] reader_actor spawn_reader(const node_context& node, const shard_directory& shards,
-                                        reader_limits limits = {});
+                                        reader_limits limits = {}, held_views* holds = nullptr);
 
 }  // namespace troupe

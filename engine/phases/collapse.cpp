@@ -11,11 +11,13 @@
 namespace troupe {
 namespace {
 
-std::string spell(field_type type, std::int64_t key) {
-  return is_real(type) ? java_spelling(number_of_key(type, key)) : std::to_string(key);
+bool is_groupable(const field_mapping& field) noexcept {
+  if (field.type == field_type::keyword)
+    return field.term_prefix.empty();
+  return is_integral(field.type) || is_real(field.type) || field.type == field_type::uint64;
 }
 
-query has_value(const field_mapping& field, std::string_view value) {
+query has_group_value(const field_mapping& field, std::string_view value) {
   const auto has_key = [&field](std::int64_t key) {
     return query{number_query{&field, {{key, key}}}};
   };
@@ -24,6 +26,8 @@ query has_value(const field_mapping& field, std::string_view value) {
     return {term_query{&field, std::string{value}}};
   if (std::int64_t integer = 0; is_integral(field.type) && absl::SimpleAtoi(text, &integer))
     return has_key(integer);
+  if (std::uint64_t number = 0; field.type == field_type::uint64 && absl::SimpleAtoi(text, &number))
+    return has_key(unsigned_key(number));
   if (double real = 0; is_real(field.type) && absl::SimpleAtod(text, &real))
     return has_key(field.type == field_type::float64 ? double_key(real)
                                                      : float_key(static_cast<float>(real)));
@@ -37,7 +41,7 @@ const field_mapping& collapse_field(const mapping& fields, std::string_view name
   if (field == nullptr)
     throw error{errors::illegal_argument, "no mapping found for `{}` in order to collapse on",
                 name};
-  if (field->type != field_type::keyword && !is_integral(field->type) && !is_real(field->type))
+  if (!is_groupable(*field))
     throw error{errors::illegal_argument,
                 "unknown type for collapse field `{}`, only keywords and numbers are accepted",
                 name};
@@ -47,18 +51,28 @@ const field_mapping& collapse_field(const mapping& fields, std::string_view name
   return *field;
 }
 
+sort_value group_as_text(const field_mapping& field, const sort_value& group) {
+  const auto* key = std::get_if<std::int64_t>(&group);
+  if (key == nullptr)
+    return group;
+  if (field.type == field_type::uint64)
+    return std::to_string(unsigned_of_key(*key));
+  return is_real(field.type) ? java_spelling(number_of_key(field.type, *key))
+                             : std::to_string(*key);
+}
+
 void write_groups(schema::Terms::Builder out, const field_mapping& field,
                   const std::vector<sort_value>& groups) {
-  std::vector<sort_value> texts = groups;
-  for (sort_value& group : texts)
-    if (const auto* key = std::get_if<std::int64_t>(&group))
-      group = spell(field.type, *key);
+  std::vector<sort_value> texts;
+  texts.reserve(groups.size());
+  for (const sort_value& group : groups)
+    texts.push_back(group_as_text(field, group));
   write_terms(out, {.values = texts, .first = 0, .stride = 1});
 }
 
 std::string group_as_json(const field_mapping& field, const sort_value& group) {
-  if (const auto* key = std::get_if<std::int64_t>(&group))
-    return spell(field.type, *key);
+  if (std::holds_alternative<std::int64_t>(group))
+    return std::get<std::string>(group_as_text(field, group));
   std::string json;
   if (const auto* term = std::get_if<std::string>(&group))
     json_writer{json}.string(*term);
@@ -71,7 +85,7 @@ query within_group(const field_mapping& field, schema::Target::Group::Reader gro
   if (group.getMissing())
     narrowed.must_not.push_back({exists_query{&field}});
   else
-    narrowed.filter.push_back(has_value(field, as_view(group.getValue())));
+    narrowed.filter.push_back(has_group_value(field, as_view(group.getValue())));
   return {std::move(narrowed)};
 }
 

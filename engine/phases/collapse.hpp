@@ -15,6 +15,9 @@ namespace troupe {
 /// Throws a 400 unless hits can be collapsed on the field.
 [[nodiscard]] const field_mapping& collapse_field(const mapping& fields, std::string_view name);
 
+/// A string, or nothing for the group of documents without a value.
+[[nodiscard]] sort_value group_as_text(const field_mapping& field, const sort_value& group);
+
 void write_groups(schema::Terms::Builder out, const field_mapping& field,
                   const std::vector<sort_value>& groups);
 

@@ -8,7 +8,7 @@
 
 #include "engine/base/message.hpp"
 #include "engine/mapping/number_key.hpp"
-#include "engine/phases/search_request.hpp"
+#include "engine/phases/hits_request.hpp"
 
 namespace troupe {
 namespace {
@@ -94,6 +94,11 @@ hit_merger::run hit_merger::read_run(std::uint32_t shard, schema::QueryResult::R
 
 void hit_merger::read_key(std::size_t key, schema::SortValues::Reader values, run& into) {
   key_order& order = keys_[key];
+  if (order.by_terms && order.is_unsigned != values.isUnsignedKeys())
+    throw error{errors::illegal_argument,
+                "Can't do sort across indices, as a field has [unsigned_long] type in one index, "
+                "and different type in another index!"};
+  order.is_unsigned = values.isUnsignedKeys();
   if (order.by_terms.value_or(values.isTerms()) != values.isTerms())
     throw error{errors::illegal_argument,
                 "Can't sort on field [{}]; the field has incompatible sort types: [STRING] and "
@@ -110,7 +115,7 @@ void hit_merger::read_key(std::size_t key, schema::SortValues::Reader values, ru
   else if (values.isReals())
     read_numbers(values.getReals());
   else
-    read_numbers(values.getIntegers());
+    read_numbers(order.is_unsigned ? values.getUnsignedKeys() : values.getIntegers());
 }
 
 void hit_merger::read_terms(std::size_t column, schema::Terms::Reader terms, run& into) const {

@@ -81,6 +81,7 @@ private:
     bool missing_first;
     /// Unknown until a shard has hits.
     std::optional<bool> by_terms{};
+    bool is_unsigned = false;
   };
 
   /// Hits in order, with a row of cells each: one for each sort key, then one for the group.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "engine/base/message.hpp"
@@ -10,7 +11,8 @@
 namespace troupe {
 
 class mapping;
-struct query;
+struct document_reference;
+struct index_queries;
 struct search_request;
 
 /// A `schema::Search` together with its parse. Copies share both, so a node reads the JSON once and
@@ -24,27 +26,39 @@ public:
 
   [[nodiscard]] const message<schema::Search>& source() const noexcept;
   [[nodiscard]] const search_request& request() const noexcept;
+  /// The documents that the request's queries look up. Some may be listed twice.
+  [[nodiscard]] std::span<const document_reference> references() const noexcept;
 
-  /// The request's query for one index, narrowed by `alias_filter`, which is JSON or empty. The
-  /// result borrows the mapping. Throws a 400.
-  [[nodiscard]] query query_for(std::string_view index_name,
-                                const std::shared_ptr<const mapping>& fields,
-                                std::string_view alias_filter) const;
+  /// `alias_filter` is JSON or empty. The result borrows this search. Throws a 400.
+  [[nodiscard]] std::shared_ptr<const index_queries> queries_for(
+      std::string_view index_name, const std::shared_ptr<const mapping>& fields,
+      std::string_view alias_filter) const;
 
 private:
   struct shared;
   std::shared_ptr<shared> shared_;
 };
 
-/// The parts of a `schema::Search`.
+/// The parts of a `schema::Search` that come from the client's request and its node.
 struct search_text {
   std::string_view body{};
   std::string_view overrides{};
   std::int64_t now = 0;
   bool total_as_integer = false;
+  bool typed_keys = false;
+  bool is_scroll = false;
+  bool allows_expensive = true;
+  std::uint64_t random_seed = 0;
+  std::string_view explained_id{};
 };
 
 /// Throws a 400.
 [[nodiscard]] parsed_search parse_search(const search_text& text);
+
+/// `search` with the documents that it refers to: for each reference its source, or nothing if
+/// there is no such document.
+[[nodiscard]] parsed_search with_documents(const parsed_search& search,
+                                           std::span<const document_reference> references,
+                                           std::span<const std::string_view> sources);
 
 }  // namespace troupe

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "engine/fetch/hit_writer.hpp"
+#include "engine/phases/search_profile.hpp"
 #include "engine/phases/search_request.hpp"
 
 namespace troupe {
@@ -77,8 +78,28 @@ void write_total(json_writer& out, const std::optional<total_hits>& total, bool 
   }
 }
 
+/// Writes a hit up to the inside of its `inner_hits`, which a `nested` query may have begun.
+void open_inner_hits(json_writer& out, std::string_view hit, const search_request& request) {
+  if (hit.find(R"("inner_hits":)") == std::string_view::npos) {
+    out.raw(hit.substr(0, hit.size() - 1)).key("inner_hits").begin_object();
+    return;
+  }
+  const json_document parsed{hit};
+  out.begin_object();
+  for (const json_value& member : parsed.root())
+    if (member.key() != "inner_hits")
+      out.key(member.key()).raw(member.raw());
+  out.key("inner_hits").begin_object();
+  if (const json_value* nested = parsed.root().find("inner_hits"))
+    for (const json_value& list : *nested)
+      if (std::ranges::count(request.inner_hits, list.key(), &inner_hits_request::name) == 0)
+        out.key(list.key()).raw(list.raw());
+}
+
 void write_hits(json_writer& out, const hit_list& found, const search_request& request) {
-  write_total(out.key("hits").begin_object(), found.total, request.total_as_integer);
+  write_total(out.key("hits").begin_object(), found.total, request.mode.total_as_integer);
+  if (found.total_groups)
+    out.key("total_groups").integer(static_cast<std::int64_t>(*found.total_groups));
   write_score(out.key("max_score"), found.max_score);
   out.key("hits").begin_array();
   auto inner = found.inner_hits.begin();
@@ -87,8 +108,7 @@ void write_hits(json_writer& out, const hit_list& found, const search_request& r
       out.raw(hit.json());
       continue;
     }
-    const std::string_view left_open = hit.json().substr(0, hit.json().size() - 1);
-    out.raw(left_open).key("inner_hits").begin_object();
+    open_inner_hits(out, hit.json(), request);
     for (const inner_hits_request& definition : request.inner_hits) {
       write_hits(out.key(definition.name).begin_object(), *inner++, request);
       out.end_object();
@@ -163,17 +183,27 @@ void write_phase_failure(json_writer& out, const phase_failure& failed) {
 }
 
 void write_result(json_writer& out, const search_result& result, const search_request& request) {
+  if (!result.hold_id.empty())
+    out.key(request.mode.is_scroll ? "_scroll_id" : "pit_id").string(result.hold_id);
   out.key("took").integer(result.took.count()).key("timed_out").boolean(result.timed_out);
+  if (result.terminated_early)
+    out.key("terminated_early").boolean(*result.terminated_early);
   if (result.reduce_phases != 1)
     out.key("num_reduce_phases").integer(result.reduce_phases);
   write_shards(out.key("_shards"), result.shards);
   write_clusters(out, result.clusters);
   write_hits(out, result.found, request);
+  if (!result.suggestions.empty())
+    out.key("suggest").raw(result.suggestions);
+  if (result.profile)
+    write_profile(out.key("profile"), *result.profile);
 }
 
 std::size_t estimated_size(const search_outcome& outcome) noexcept {
   const auto* result = std::get_if<search_result>(&outcome);
-  return 256 + (result != nullptr ? estimated_size(result->found) : 0);
+  if (result == nullptr)
+    return 256;
+  return 256 + estimated_size(result->found) + result->suggestions.size() + result->hold_id.size();
 }
 
 }  // namespace troupe

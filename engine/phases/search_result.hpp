@@ -18,6 +18,7 @@
 
 namespace troupe {
 
+struct search_profile;
 struct search_request;
 
 namespace errors {
@@ -75,6 +76,7 @@ struct hit_list {
   std::vector<fetched_hit> hits{};
   /// For each hit in turn, a list for each of the request's `inner_hits`.
   std::vector<hit_list> inner_hits{};
+  std::optional<std::uint64_t> total_groups{};
 };
 
 struct search_result {
@@ -85,6 +87,13 @@ struct search_result {
   /// Empty unless the search names other clusters.
   std::vector<cluster_tally> clusters{};
   hit_list found{};
+  /// Set if the request has a `terminate_after`.
+  std::optional<bool> terminated_early{};
+  /// The value of `suggest`, or empty.
+  std::string suggestions{};
+  /// The id of the scroll or point in time, or empty.
+  std::string hold_id{};
+  std::shared_ptr<const search_profile> profile{};
 };
 
 /// A search that shards' failures brought down.

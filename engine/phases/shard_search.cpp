@@ -1,18 +1,30 @@
 #include "engine/phases/shard_search.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 
-#include "engine/fetch/hit_writer.hpp"
 #include "engine/phases/collapse.hpp"
+#include "engine/phases/group_survey.hpp"
+#include "engine/phases/hit_selection.hpp"
+#include "engine/phases/index_queries.hpp"
+#include "engine/phases/page_writer.hpp"
+#include "engine/phases/request_checks.hpp"
+#include "engine/phases/scroll_cursor.hpp"
 #include "engine/phases/search_request.hpp"
+#include "engine/phases/shard_query.hpp"
 #include "engine/phases/shard_statistics.hpp"
+#include "engine/phases/untrusted.hpp"
+#include "engine/query/description.hpp"
+#include "engine/search/explanation.hpp"
+#include "engine/search/rescore.hpp"
+#include "engine/suggest/suggest.hpp"
 
 namespace troupe {
 namespace {
 
-constexpr std::size_t max_fetched_bytes = std::size_t{400} << 20;
-constexpr std::size_t typical_hit_bytes = 1024;
-constexpr std::chrono::microseconds typical_hit_cost{4};
+using std::chrono::microseconds;
 
 const hits_request& hits_wanted(const search_request& request, schema::Target::Reader target) {
   if (target.hasGroup())
@@ -20,47 +32,49 @@ const hits_request& hits_wanted(const search_request& request, schema::Target::R
   return request.hits;
 }
 
-}  // namespace
-
-struct shard_search::fetched_hits {
-  [[nodiscard]] std::size_t message_bytes() const noexcept {
-    return 64 + json.size() + ends.size() * sizeof(std::uint32_t);
-  }
-
-  void write(schema::FetchResult::Builder out) const {
-    out.setJson(as_data(json));
-    out.setEnds(kj::arrayPtr(ends.data(), ends.size()));
-  }
-
-  std::string json;
-  std::vector<std::uint32_t> ends;
-};
-
-shard_search::shard_search(parsed_search search, searchable_shard shard,
-                           schema::Target::Reader target)
-    : search_(std::move(search)),
-      shard_(std::move(shard)),
-      wanted_(hits_wanted(search_.request(), target)),
-      columns_(make_columns()),
-      order_(make_ranking()),
-      searcher_(*shard_.documents, make_query(target)) {}
-
-std::vector<sort_column> shard_search::make_columns() const {
-  std::vector<sort_column> columns;
-  columns.reserve(wanted_.sort.size());
-  for (const sort_request& key : wanted_.sort)
-    columns.emplace_back(key, *shard_.fields, shard_.index_name);
-  return columns;
+std::size_t message_bytes(const written_page& page) noexcept {
+  return 64 + page.json.size() + page.ends.size() * sizeof(std::uint32_t);
 }
 
+void write_page(schema::FetchResult::Builder out, const written_page& page) {
+  out.setJson(as_data(page.json));
+  out.setEnds(kj::arrayPtr(page.ends.data(), page.ends.size()));
+}
+
+}  // namespace
+
+shard_search::shard_search(parsed_search search, searchable_shard shard,
+                           message<schema::Target> target)
+    : search_(std::move(search)),
+      shard_(std::move(shard)),
+      target_(std::move(target)),
+      wanted_(hits_wanted(search_.request(), *target_)),
+      queries_(search_.queries_for(as_view(target_->getIndexName()), shard_.fields,
+                                   as_view(target_->getAliasFilter()))),
+      columns_(sort_column::for_keys(wanted_.sort,
+                                     {*queries_->fields, *shard_.documents, queries_->context,
+                                      target_->getContext().getSlot()})),
+      order_(make_ranking()),
+      searcher_(make_searcher(*shard_.documents, search_.request(), *queries_, *target_)) {
+  const search_request& request = search_.request();
+  check_index_limits(request, wanted_, shard_.fields->index_settings());
+  check_page(wanted_, &queries_->extras, *queries_->fields, queries_->context);
+  if (request.mode.is_scroll)
+    scroll_ = std::make_unique<scroll_cursor>(order_);
+  if (request.rescore.empty() || target_->hasGroup())
+    return;
+  rescorer_ = std::make_unique<rescorer>(
+      *shard_.documents, request.rescore, [this](const json_value& clause) {
+        return parse_query(clause, *queries_->fields, queries_->context);
+      });
+  if (order_.size > 0)
+    order_.size = std::min(std::max(order_.size, widest_window(request.rescore)),
+                           shard_.documents->doc_count());
+}
+
+shard_search::~shard_search() = default;
+
 ranking shard_search::make_ranking() const {
-  if (wanted_.from + wanted_.size > shard_.max_result_window)
-    throw error{errors::illegal_argument,
-                "Result window is too large, from + size must be less than or equal to: [{}] but "
-                "was [{}]. See the scroll api for a more efficient way to request large data sets. "
-                "This limit can be set by changing the [index.max_result_window] index level "
-                "setting.",
-                shard_.max_result_window, wanted_.from + wanted_.size};
   ranking order;
   order.size = std::min(wanted_.window(), shard_.documents->doc_count());
   order.track_scores = wanted_.track_scores;
@@ -69,20 +83,8 @@ ranking shard_search::make_ranking() const {
   if (wanted_.search_after != nullptr)
     order.after = sort_column::read_after(columns_, *wanted_.search_after);
   if (!wanted_.collapse_field.empty())
-    order.collapse = &collapse_field(*shard_.fields, wanted_.collapse_field);
+    order.collapse = &collapse_field(*queries_->fields, wanted_.collapse_field);
   return order;
-}
-
-query shard_search::make_query(schema::Target::Reader target) const {
-  auto wanted =
-      search_.query_for(shard_.index_name, shard_.fields, as_view(target.getAliasFilter()));
-  if (!target.hasGroup())
-    return wanted;
-  const search_request& request = search_.request();
-  if (request.query == nullptr)
-    wanted.boost = 0;  // The group's filter is then the whole query, and filters do not score.
-  return within_group(collapse_field(*shard_.fields, request.hits.collapse_field),
-                      target.getGroup(), std::move(wanted));
 }
 
 message<schema::CanMatchResult> shard_search::can_match() const {
@@ -94,39 +96,126 @@ message<schema::CanMatchResult> shard_search::can_match() const {
   return std::move(result).finish();
 }
 
-message<schema::Statistics> shard_search::local_statistics() const {
-  return to_message(searcher_.local_statistics());
+microseconds shard_search::statistics_cost() const {
+  return microseconds{searcher_.preparation_cost() +
+                      (rescorer_ ? rescorer_->preparation_cost() : 0)};
 }
 
-std::chrono::microseconds shard_search::plan_query(schema::QueryRequest::Reader request) {
-  if (request.hasStatistics()) {
-    statistics global;
-    add_statistics(global, request.getStatistics());
-    searcher_.use_statistics(global);
-  }
-  if (std::isfinite(request.getScoreFloor()))
+message<schema::Statistics> shard_search::local_statistics() const {
+  statistics found = searcher_.local_statistics();
+  return to_message(rescorer_ ? rescorer_->local_statistics(std::move(found)) : found);
+}
+
+void shard_search::use_statistics(schema::Statistics::Reader global) {
+  if (global_)
+    return;
+  check_statistics(global);
+  add_statistics(global_.emplace(), global);
+  searcher_.use_statistics(*global_);
+  if (rescorer_)
+    rescorer_->use_statistics(*global_);
+}
+
+microseconds shard_search::plan_survey(schema::GroupsRequest::Reader request) {
+  expect_sound(order_.collapse != nullptr, "request for groups");
+  if (request.hasStatistics())
+    use_statistics(request.getStatistics());
+  ranking everything = order_;
+  everything.size = shard_.documents->doc_count();
+  return microseconds{searcher_.estimated_cost(everything)};
+}
+
+message<schema::GroupsResult> shard_search::survey_groups(stop_signal should_stop) const {
+  message_builder<schema::GroupsResult> result;
+  if (search_.request().counts_groups)
+    survey_all_groups(searcher_, *shard_.documents, *order_.collapse, target_->getShardCount() == 1,
+                      should_stop, *result);
+  if (order_.pages_through_groups())
+    survey_passed_groups(searcher_, order_, should_stop, result->initPassed());
+  return std::move(result).finish();
+}
+
+microseconds shard_search::plan_query(schema::QueryRequest::Reader request) {
+  if (request.hasStatistics())
+    use_statistics(request.getStatistics());
+  if (std::isfinite(request.getScoreFloor()) && !rescorer_)
     order_.score_floor = request.getScoreFloor();
   order_.count_up_to = request.getCountUpTo();
   also_fetch_ = request.getAlsoFetch();
-  return std::chrono::microseconds{searcher_.estimated_cost(order_)} +
-         fetch_cost(also_fetch_ ? wanted_.size : 0);
+  microseconds cost = fetch_cost(also_fetch_ ? wanted_.size : 0);
+  if (request.hasPassedGroups() && order_.pages_through_groups()) {
+    passed_groups_ = std::make_unique<group_set>();
+    passed_groups_->add(request.getPassedGroups());
+    cost += microseconds{passed_groups_->size()};
+  }
+  if (const ranking* order = scroll_ ? scroll_->pending() : &order_)
+    cost += microseconds{searcher_.estimated_cost(*order)};
+  if (rescorer_)
+    cost += microseconds{rescorer_->estimated_cost()};
+  if (suggests())
+    cost += suggest_cost(*search_.request().suggest,
+                         {*queries_->fields, *shard_.documents, queries_->context});
+  return cost;
 }
 
-message<schema::QueryResult> shard_search::query(absl::FunctionRef<bool()> should_stop) {
-  ranked_ = searcher_.rank(order_, should_stop);
-  fetched_hits fetched;
-  if (also_fetch_) {
-    std::vector<std::uint32_t> page;
+bool shard_search::suggests() const noexcept {
+  return search_.request().suggest && !target_->hasGroup() && (!scroll_ || scroll_->is_at_start());
+}
+
+message<schema::QueryResult> shard_search::query(stop_signal should_stop,
+                                                 stop_signal is_cancelled) {
+  const bool has_suggestions = suggests();
+  ranked_ = rank(should_stop);
+  written_page page;
+  if (also_fetch_ && ranked_.hits.size() > wanted_.from) {
+    std::vector<std::uint32_t> ranks;
     for (std::uint32_t rank = wanted_.from; rank < ranked_.hits.size(); ++rank)
-      page.push_back(rank);
-    fetched = load(page);
+      ranks.push_back(rank);
+    page = load(ranks, is_cancelled);
   }
   const std::size_t ranked_bytes = ranked_.hits.size() * (columns_.size() + 1) * sizeof(double);
-  message_builder<schema::QueryResult> result{256 + ranked_bytes + fetched.message_bytes()};
+  message_builder<schema::QueryResult> result{256 + ranked_bytes + message_bytes(page)};
   write_ranked(*result);
   if (also_fetch_)
-    fetched.write(result->initFetched());
+    write_page(result->initFetched(), page);
+  if (has_suggestions)
+    write_suggestions(*result, should_stop);
+  if (target_->getIsProfiled()) {
+    result->initProfile().setDocumentsExamined(searcher_.documents_examined());
+    result->getProfile().setQuery(as_data(describe(searcher_.expanded())));
+  }
   return std::move(result).finish();
+}
+
+ranked_hits shard_search::rank(stop_signal should_stop) {
+  if (scroll_)
+    return scroll_->next_page(searcher_, should_stop);
+  if (passed_groups_)
+    return rank_further_groups(searcher_, order_, *passed_groups_, should_stop);
+  if (search_.source()->hasExplainedId())
+    return find_explained();
+  ranked_hits ranked = searcher_.rank(order_, should_stop);
+  if (rescorer_) {
+    rescorer_->apply(ranked, should_stop);
+    keep_first_hits(ranked, wanted_.window());
+  }
+  return ranked;
+}
+
+ranked_hits shard_search::find_explained() const {
+  expect_sound(columns_.empty() && order_.collapse == nullptr, "request to explain");
+  const hashed_id id{as_view(search_.source()->getExplainedId())};
+  const auto segments = shard_.documents->segments();
+  ranked_hits found;
+  for (std::size_t place = 0; place < segments.size() && found.hits.empty(); ++place) {
+    const auto root = segments[place].data().find(id);
+    if (!root || segments[place].is_deleted(*root))
+      continue;
+    const doc_id doc = shard_.documents->base(place) + *root;
+    found.hits.push_back(
+        {doc, searcher_.score_of(doc).value_or(std::numeric_limits<float>::quiet_NaN())});
+  }
+  return found;
 }
 
 void shard_search::write_ranked(schema::QueryResult::Builder out) const {
@@ -135,6 +224,7 @@ void shard_search::write_ranked(schema::QueryResult::Builder out) const {
   out.setTotal(ranked_.total);
   out.setMaxScore(ranked_.max_score);
   out.setTimedOut(ranked_.stopped);
+  out.setTerminatedEarly(searcher_.terminated_early());
   if (order_.collapse != nullptr)
     write_groups(out.initGroups(), *order_.collapse, ranked_.groups);
   if (columns_.empty()) {
@@ -149,49 +239,69 @@ void shard_search::write_ranked(schema::QueryResult::Builder out) const {
                         {.values = ranked_.sort_values, .first = key, .stride = keys.size()});
 }
 
-std::chrono::microseconds shard_search::fetch_cost(std::size_t hit_count) noexcept {
-  return typical_hit_cost * hit_count;
+void shard_search::write_suggestions(schema::QueryResult::Builder out,
+                                     stop_signal should_stop) const {
+  hits_request shown{.fetch = wanted_.fetch};
+  shown.fetch.explain = false;
+  shown.fetch.highlight = nullptr;
+  page_source source = source_of_pages();
+  source.extras = nullptr;
+  page_writer writer{shown, {}, source};
+  const auto write_hit = [&writer](doc_id doc, float score) {
+    ranked_hits one;
+    one.hits.push_back({doc, score});
+    return writer.write(one, std::array{0U}).json;
+  };
+  if (!suggest(*search_.request().suggest,
+               {*queries_->fields, *shard_.documents, queries_->context}, write_hit, should_stop,
+               out.initSuggestions()))
+    out.setTimedOut(true);
 }
 
-message<schema::FetchResult> shard_search::fetch(schema::FetchRequest::Reader request) const {
+microseconds shard_search::fetch_cost(std::size_t hit_count) const noexcept {
+  return hit_cost(wanted_, &queries_->extras) * hit_count;
+}
+
+message<schema::FetchResult> shard_search::fetch(schema::FetchRequest::Reader request,
+                                                 stop_signal is_cancelled) {
+  if (request.getRanks().size() > ranked_.hits.size())
+    throw error{errors::internal, "a fetch asks for more hits than the shard has ranked"};
   std::vector<std::uint32_t> ranks;
   ranks.reserve(request.getRanks().size());
-  for (const std::uint32_t rank : request.getRanks())
+  for (const std::uint32_t rank : request.getRanks()) {
+    expect_sound(rank < ranked_.hits.size(), "rank");
     ranks.push_back(rank);
-  const fetched_hits fetched = load(ranks);
-  message_builder<schema::FetchResult> result{fetched.message_bytes()};
-  fetched.write(*result);
+  }
+  const written_page page = load(ranks, is_cancelled);
+  message_builder<schema::FetchResult> result{message_bytes(page)};
+  write_page(*result, page);
   return std::move(result).finish();
 }
 
-shard_search::fetched_hits shard_search::load(std::span<const std::uint32_t> ranks) const {
-  hit_writer writer{wanted_.fetch, shard_.index_name, *shard_.fields, *shard_.documents};
-  for (const std::uint32_t rank : ranks)
-    writer.prefetch(ranked_.hits.at(rank).doc);
-  fetched_hits fetched;
-  fetched.json.reserve(ranks.size() * typical_hit_bytes);
-  fetched.ends.reserve(ranks.size());
-  for (const std::uint32_t rank : ranks) {
-    const std::string group = order_.collapse != nullptr
-                                  ? group_as_json(*order_.collapse, ranked_.groups[rank])
-                                  : std::string{};
-    json_writer out{fetched.json};
-    writer.write(out.begin_object(), ranked_.hits[rank].doc, ranked_.hits[rank].score,
-                 {wanted_.collapse_field, group});
-    if (!columns_.empty()) {
-      out.key("sort").begin_array();
-      for (std::size_t key = 0; key < columns_.size(); ++key)
-        columns_[key].write(out, ranked_.sort_values[rank * columns_.size() + key]);
-      out.end_array();
-    }
-    out.end_object();
-    if (fetched.json.size() > max_fetched_bytes)
-      throw error{errors::circuit_breaking,
-                  "the hits of one shard take more than [{}] bytes; ask for fewer",
-                  max_fetched_bytes};
-    fetched.ends.push_back(static_cast<std::uint32_t>(fetched.json.size()));
-  }
-  return fetched;
+page_source shard_search::source_of_pages() const {
+  return {.fields = *queries_->fields,
+          .documents = *shard_.documents,
+          .context = queries_->context,
+          .wanted = &queries_->wanted,
+          .extras = &queries_->extras,
+          .ranked_by = searcher_,
+          .global = global_ ? &*global_ : nullptr,
+          .shard_number = target_->getShard().getNumber(),
+          .node_id = as_view(target_->getNodeId()),
+          .total_as_integer = search_.request().mode.total_as_integer};
+}
+
+written_page shard_search::load(std::span<const std::uint32_t> ranks, stop_signal is_cancelled) {
+  page_source source = source_of_pages();
+  source.should_stop = is_cancelled;
+  if (rescorer_)
+    source.explain_rescoring = [this](doc_id doc, explanation first) {
+      return rescorer_->explain(doc, std::move(first));
+    };
+  written_page page = page_writer{wanted_, columns_, source}.write(ranked_, ranks);
+  if (scroll_)
+    scroll_->consume(ranks.size());
+  return page;
 }
 
 }  // namespace troupe

@@ -4,6 +4,7 @@
 
 #include "engine/base/json.hpp"
 #include "engine/base/message.hpp"
+#include "engine/suggest/suggest.hpp"
 
 namespace troupe {
 namespace {
@@ -12,6 +13,22 @@ constexpr std::uint64_t max_count = std::uint64_t{1} << 56;
 constexpr std::size_t max_scored_terms = std::size_t{1} << 20;
 constexpr std::size_t max_sort_keys = 1024;
 constexpr std::uint32_t max_term_bytes = (std::uint32_t{1} << 24) - 1;
+
+void check_sort_values(schema::SortValues::Reader values, std::uint32_t count) {
+  if (values.isTerms())
+    return check_terms(values.getTerms(), count);
+  expect_sound((values.isReals() && values.getReals().size() == count) ||
+                   (values.isIntegers() && values.getIntegers().size() == count) ||
+                   (values.isUnsignedKeys() && values.getUnsignedKeys().size() == count),
+               "number of sort values");
+}
+
+}  // namespace
+
+void expect_sound(bool is_sound, std::string_view what) {
+  if (!is_sound)
+    throw error{errors::internal, "another node sent an impossible {}", what};
+}
 
 void check_terms(schema::Terms::Reader terms, std::uint32_t count) {
   expect_sound(terms.getEnds().size() == count && terms.getMissing().size() == count,
@@ -22,21 +39,6 @@ void check_terms(schema::Terms::Reader terms, std::uint32_t count) {
                  "offset of a term");
     start = end;
   }
-}
-
-void check_sort_values(schema::SortValues::Reader values, std::uint32_t count) {
-  if (values.isTerms())
-    return check_terms(values.getTerms(), count);
-  expect_sound((values.isReals() && values.getReals().size() == count) ||
-                   (values.isIntegers() && values.getIntegers().size() == count),
-               "number of sort values");
-}
-
-}  // namespace
-
-void expect_sound(bool is_sound, std::string_view what) {
-  if (!is_sound)
-    throw error{errors::internal, "another node sent an impossible {}", what};
 }
 
 void check_statistics(schema::Statistics::Reader numbers) {
@@ -68,12 +70,21 @@ void check_hits(schema::FetchResult::Reader hits, std::size_t count) {
   }
 }
 
+void check_answer(schema::GroupsResult::Reader answer, answer_limits /*limits*/) {
+  expect_sound(answer.getCount() <= max_count, "number of groups");
+  for (const auto groups : {answer.getPassed(), answer.getAll()})
+    check_terms(groups, groups.getEnds().size());
+}
+
 void check_answer(schema::QueryResult::Reader answer, answer_limits limits) {
   const std::uint32_t count = answer.getHitCount();
   expect_sound(count <= limits.window && answer.getTotal() <= max_count, "number of hits");
   expect_sound(answer.hasFetched() == limits.also_fetch, "kind of result");
   if (limits.also_fetch)
     check_hits(answer.getFetched(), answer.getFetched().getEnds().size());
+  expect_sound(!answer.hasSuggestions() || limits.suggest == nullptr ||
+                   is_sound_answer(*limits.suggest, answer.getSuggestions()),
+               "suggestion");
   if (count == 0)
     return;
   const auto keys = answer.getSortValues();

@@ -10,20 +10,25 @@
 // could have written, before anything is sized or addressed by it.
 namespace troupe {
 
+struct suggest_request;
+
 /// What a shard was asked for.
 struct answer_limits {
   /// The most hits that it may rank.
   std::uint32_t window;
   bool also_fetch;
+  const suggest_request* suggest = nullptr;
 };
 
 void expect_sound(bool is_sound, std::string_view what);
 
+void check_terms(schema::Terms::Reader terms, std::uint32_t count);
 void check_statistics(schema::Statistics::Reader numbers);
 /// There must be `count` hits, each a JSON object that can be copied into a reply.
 void check_hits(schema::FetchResult::Reader hits, std::size_t count);
 
 void check_answer(schema::QueryResult::Reader answer, answer_limits limits);
+void check_answer(schema::GroupsResult::Reader answer, answer_limits limits);
 inline void check_answer(schema::Statistics::Reader answer, answer_limits /*limits*/) {
   check_statistics(answer);
 }
