@@ -14,9 +14,8 @@ set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER
-      ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
-      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+                                  CCACHE_NOHASHDIR=1 ${CCACHE})
 endif()
 find_program(MOLD mold)
 if(MOLD)
@@ -42,32 +41,6 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(simdjson REQUIRED)
-
-# Most of a file's compiling is the reading of library headers, so sets of them are precompiled.
-# Files still include what they use: the lint runs without these.
-set(engine_headers
-    <algorithm> <array> <chrono> <cmath> <functional> <map> <memory> <optional> <span> <string>
-    <variant> <vector> <absl/container/flat_hash_map.h> <absl/functional/function_ref.h>
-    <absl/time/time.h> <capnp/generated-header-support.h> <capnp/message.h> <fmt/format.h>)
-set(actors_headers ${engine_headers} <caf/actor_system.hpp> <caf/event_based_actor.hpp>
-                   <caf/send.hpp> <caf/stateful_actor.hpp> <caf/typed_event_based_actor.hpp>)
-set(tests_headers ${engine_headers} <random> <boost/test/unit_test.hpp>
-                  <boost/test/data/test_case.hpp>)
-
-# Gives `target` the headers of the set `name`: engine, actors or tests.
-function(troupe_precompile target name)
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    return()
-  endif()
-  set(owner troupe_${name}_headers)
-  if(NOT TARGET ${owner})
-    file(CONFIGURE OUTPUT ${owner}.cpp CONTENT "")
-    add_library(${owner} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${owner}.cpp)
-    target_link_libraries(${owner} PRIVATE fmt::fmt ${ARGN})
-    target_precompile_headers(${owner} PRIVATE ${${name}_headers})
-  endif()
-  target_precompile_headers(${target} REUSE_FROM ${owner})
-endfunction()
 
 # Makes the library `troupe_<folder>` from the sources of `folder`. A folder may include and link
 # only the folders declared before it, and the libraries named after it.
@@ -101,10 +74,6 @@ function(troupe_layer folder)
   add_dependencies(${target} ${target}_layering)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PUBLIC ${previous} ${ARGN})
-  string(REGEX MATCH "^[a-z]+" half ${path})
-  if(half MATCHES "engine|actors")
-    troupe_precompile(${target} ${half})
-  endif()
 endfunction()
 
 add_subdirectory(schema)
