@@ -21,6 +21,7 @@ struct distance_origin;
 struct geo_region;
 struct interval_rule;
 struct likeness;
+struct phrase_graph;
 struct score_functions;
 
 struct match_none_query {
@@ -35,6 +36,8 @@ struct match_all_query {
 struct term_query {
   const field_mapping* field;
   std::string term;
+  /// If not zero, stands for the term's own in scoring. Blending sets it.
+  std::uint64_t doc_frequency = 0;
   bool operator==(const term_query&) const = default;
 };
 
@@ -101,6 +104,14 @@ struct phrase_prefix_query {
   std::uint32_t max_expansions = 50;
 
   bool operator==(const phrase_prefix_query&) const = default;
+};
+
+/// Any path through a graph of terms, as an exact phrase. All paths are scored as one.
+struct phrase_graph_query {
+  const field_mapping* field;
+  std::shared_ptr<const phrase_graph> graph;
+
+  bool operator==(const phrase_graph_query&) const = default;
 };
 
 /// How the terms that a pattern finds are scored: the option `rewrite`.
@@ -290,8 +301,8 @@ struct nested_query {
 
 struct query {
   std::variant<match_none_query, match_all_query, term_query, synonym_query, blended_query,
-               combined_query, phrase_query, phrase_prefix_query, pattern_query, fuzzy_query,
-               more_like_this_query, intervals_query, term_set_query, term_range_query,
+               combined_query, phrase_query, phrase_prefix_query, phrase_graph_query, pattern_query,
+               fuzzy_query, more_like_this_query, intervals_query, term_set_query, term_range_query,
                number_query, range_relation_query, geo_query, distance_feature_query, slice_query,
                exists_query, bool_query, constant_score_query, dis_max_query, boosting_query,
                function_score_query, nested_query>
