@@ -148,8 +148,8 @@ BOOST_AUTO_TEST_CASE(a_malformed_query_is_refused_without_a_mapping) {
     deep = fmt::format(R"({{"bool":{{"must":{}}}}})", deep);
   for (const char* json :
        {"{}", R"({"nope":{}})", R"({"match":{"a":{"query":"x","nope":1}}})",
-        R"({"match":{"a":1,"b":2}})", R"({"match":{"a":{"query":"x","fuzziness":1}}})",
-        R"({"match_phrase":{"a":{"query":"x","slop":1}}})", R"({"term":{"a":[1]}})",
+        R"({"match":{"a":1,"b":2}})", R"({"match":{"a":{"query":"x","fuzziness":"some"}}})",
+        R"({"match_phrase":{"a":{"query":"x","slop":-1}}})", R"({"term":{"a":[1]}})",
         R"({"terms":{"a":[null]}})", R"({"range":{"a":{"time_zone":"x"}}})",
         R"({"match_all":{"boost":-1}})", R"({"bool":{"minimum_should_match":"2<"}})",
         R"({"bool":{"filter":[{"exists":{}}]}})", R"({"constant_score":{}})", deep.c_str()})
