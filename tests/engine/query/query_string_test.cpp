@@ -1,7 +1,7 @@
 #include <random>
 
 #include "engine/query/strings/syntax_tree.hpp"
-#include "text_fixture.hpp"
+#include "tests/engine/query/text_fixture.hpp"
 
 namespace troupe {
 namespace {

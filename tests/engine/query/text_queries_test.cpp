@@ -1,7 +1,7 @@
 #include <absl/strings/escaping.h>
 
 #include "engine/query/likeness.hpp"
-#include "text_fixture.hpp"
+#include "tests/engine/query/text_fixture.hpp"
 
 namespace troupe {
 namespace {
