@@ -14,8 +14,9 @@
 #include "engine/analysis/analyzer.hpp"
 #include "engine/analysis/token_list.hpp"
 #include "engine/base/utf8.hpp"
-#include "engine/base/wildcard.hpp"
+#include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/field_values.hpp"
+#include "engine/mapping/source_path.hpp"
 #include "engine/query/description.hpp"
 #include "engine/query/field_queries.hpp"
 #include "engine/query/likeness.hpp"
@@ -29,6 +30,7 @@ namespace {
 constexpr std::string_view query_type = "more_like_this";
 /// The rest of a liked text is not looked at.
 constexpr std::size_t max_text_tokens = 5000;
+constexpr std::size_t all_tokens = std::numeric_limits<std::size_t>::max();
 
 struct example_document {
   /// Null if there is no such document.
@@ -217,55 +219,38 @@ public:
 
   [[nodiscard]] field_counts of_documents(const examples& given) const {
     field_counts counts;
-    for (const example_document& document : given.documents) {
-      if (document.source == nullptr)
-        continue;
-      reader_.count_text(document.source->raw(), 1);
-      add_value(document, *document.source, {}, counts);
-    }
+    for (const example_document& document : given.documents)
+      if (document.source != nullptr)
+        for (const field_mapping* field : fields_of(document))
+          add_field(document, *field, counts[field->name]);
     return counts;
   }
 
 private:
-  void add_value(const example_document& document, const json_value& value, const std::string& path,
-                 field_counts& counts) const {
-    for (const json_value& inner : value) {
-      if (value.is(json_kind::array))
-        add_value(document, inner, path, counts);
-      else
-        add_value(document, inner,
-                  fmt::format("{}{}{}", path, path.empty() ? "" : ".", inner.key()), counts);
+  /// A document that is spelled out offers all its fields, unless it names some.
+  [[nodiscard]] std::set<const field_mapping*> fields_of(const example_document& document) const {
+    static const std::vector<std::string> all{"*"};
+    const std::vector<std::string>& usual = document.id ? names_ : all;
+    std::set<const field_mapping*> found;
+    for (const std::string& name : document.fields.empty() ? usual : document.fields) {
+      const std::vector<const field_mapping*> matches = reader_.fields()->matching(name);
+      reader_.count_text(name, matches.size());
+      for (const field_mapping* field : matches)
+        if (has_words(*field) && field->indexed)
+          found.insert(field);
     }
-    if (!value.is_scalar() || value.is(json_kind::null))
-      return;
-    if (const field_mapping* field = reader_.find(path)) {
-      add_to_field(document, *field, value.text(), counts);
-      for (const field_mapping* variant : field->multi_fields)
-        add_to_field(document, *variant, value.text(), counts);
-    }
+    return found;
   }
 
-  [[nodiscard]] bool is_wanted(const example_document& document, const field_mapping& field) const {
-    if (!has_words(field) || !field.indexed || field.is_hidden)
-      return false;
-    if (!document.id && document.fields.empty())
-      return true;
-    const auto names_it = [&field](const std::string& name) {
-      return matches_wildcard(name, field.name);
-    };
-    return std::ranges::any_of(document.fields.empty() ? names_ : document.fields, names_it);
-  }
-
-  void add_to_field(const example_document& document, const field_mapping& field,
-                    std::string_view text, field_counts& counts) const {
-    if (!is_wanted(document, field))
-      return;
+  void add_field(const example_document& document, const field_mapping& field,
+                 term_counts& counts) const {
     const json_value* other =
         document.analyzers == nullptr ? nullptr : document.analyzers->find(field.name);
     const auto chain =
         other == nullptr ? field.index_analyzer : read_analyzer(reader_, query_type, *other);
-    add_terms(&field, chain.get(), text, std::numeric_limits<std::size_t>::max(),
-              counts[field.name]);
+    for (const field_mapping* origin : source_fields_of(*reader_.fields(), field))
+      for (const json_value* value : scalars_at(*document.source, origin->name))
+        add_terms(&field, chain.get(), value->text(), all_tokens, counts);
   }
 
   /// Without `chain`, `text` is one value of `field`.
@@ -310,7 +295,7 @@ void gather_words(query_reader& reader, const std::vector<std::string>& names,
   if (!request.liked.documents.empty())
     unliked = counter.of_documents(request.unliked);
   term_counts& unliked_first = unliked[names.front()];
-  unliked_first.merge(counter.of_texts(request.unliked, std::numeric_limits<std::size_t>::max()));
+  unliked_first.merge(counter.of_texts(request.unliked, all_tokens));
 
   likeness& like = request.like;
   for (const auto& [name, counts] : counter.of_documents(request.liked))

@@ -52,11 +52,7 @@ std::vector<weighted_pattern> parse_patterns(std::vector<std::string> texts) {
 
 void add_matching(const mapping& fields, const weighted_pattern& wanted,
                   std::vector<weighted_field>& found) {
-  std::vector<const field_mapping*> matches = fields.matching(wanted.pattern);
-  // An alias and its target count once.
-  std::ranges::sort(matches, {}, &field_mapping::name);
-  matches.erase(std::unique(matches.begin(), matches.end()), matches.end());
-  for (const field_mapping* field : matches) {
+  for (const field_mapping* field : fields.matching(wanted.pattern)) {
     const bool is_reserved =
         wanted.pattern == "*" ? field->name.starts_with('_') : is_metadata_field(field->name);
     const bool is_stored = field->indexed || field->doc_values;

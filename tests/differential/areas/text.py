@@ -156,7 +156,7 @@ def string_options(draw: Draw) -> Json:
 
 
 def query_string(draw: Draw, fields: list[str]) -> Json:
-    where = draw.choice([{"fields": weighted(draw, fields)}, {"default_field": draw.choice(fields)}])
+    places: list[Json] = [{"fields": weighted(draw, fields)}, {"default_field": fields[1]}]
     options = string_options(draw) | draw.options(
         0.12,
         type=["most_fields", "cross_fields", "phrase"],
@@ -170,7 +170,7 @@ def query_string(draw: Draw, fields: list[str]) -> Json:
         lenient=[True],
     )
     options |= draw.options(0.03, escape=[True], allow_leading_wildcard=[False])
-    return {"query_string": {"query": lucene(draw, fields)} | where | options}
+    return {"query_string": {"query": lucene(draw, fields)} | draw.choice(places) | options}
 
 
 def simple_query_string(draw: Draw, fields: list[str]) -> Json:
