@@ -56,14 +56,14 @@ struct text_fixture {
     return all;
   }
 
-  std::shared_ptr<const mapping> fields = mapping::create(
-      settings::from_json(json_document{R"({"index.analysis":{
+  std::shared_ptr<const mapping> fields =
+      mapping::create(settings::from_json(json_document{R"({"index.analysis":{
         "filter":{"same":{"type":"synonym","synonyms":["fast, quick"]},
                   "longer":{"type":"synonym_graph","synonyms":["ny, new york","fast, quick"]}},
         "analyzer":{"stacking":{"tokenizer":"standard","filter":["same"]},
                     "branching":{"tokenizer":"standard","filter":["longer"]}}}})"}
-                              .root()),
-      R"({"properties":{
+                                              .root()),
+                      R"({"properties":{
         "a":{"type":"text","fields":{"raw":{"type":"keyword"}}}, "b":{"type":"text"},
         "stop":{"type":"text","analyzer":"stop"}, "k":{"type":"keyword"}, "n":{"type":"integer"},
         "pairs":{"type":"text","index_phrases":true}, "typed":{"type":"search_as_you_type"}}})");
