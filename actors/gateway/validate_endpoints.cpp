@@ -10,7 +10,7 @@
 #include "actors/gateway/document_support.hpp"
 #include "actors/gateway/endpoints.hpp"
 #include "actors/gateway/query_parameters.hpp"
-#include "actors/search/search_service.hpp"
+#include "actors/gateway/search_support.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/phases/search_profile.hpp"
 #include "engine/query/description.hpp"
@@ -87,15 +87,13 @@ void send_verdicts(const responder& out, const std::vector<verdict>& verdicts) {
 
 /// An object whose only member is `query`.
 json_document body_of(const request& in) {
+  if (check_only_query(in))
+    return in.json_body();
   std::string from_url;
   json_writer url{from_url};
   write_url_query(url.begin_object(), in);
   url.end_object();
-  json_document body = in.body().empty() ? json_document{from_url} : in.json_body();
-  for (const json_value& member : body.root())
-    if (member.key() != "query")
-      throw error{errors::parsing, "request does not support [{}]", member.key()};
-  return body.root().empty() ? json_document{R"({"query":{"match_all":{}}})"} : std::move(body);
+  return json_document{in.has("q") ? from_url : R"({"query":{"match_all":{}}})"};
 }
 
 verdict judge(const json_value& clause, const resolved_index& target, query_context context) {
@@ -150,14 +148,14 @@ void ask_shards(const services& node, const responder& out, const json_value& bo
                    .options = {.type = search_type::query_then_fetch,
                                .allow_partial_results = true,
                                .pre_filter_shard_size = verdicts.size()}};
-  call.search = parse_search({.body = body.raw(),
-                              .overrides = R"({"size":0,"terminate_after":1,"profile":true})",
-                              .now = node.context.wall_millis()});
-  auto answer = [out, verdicts = std::move(verdicts)](const search_outcome& outcome) {
-    if (const auto sent = attempt([&] { answer_from_shards(out, verdicts, outcome); }); !sent.ok())
-      out.fail(sent.failure());
-  };
-  out.on_hang_up(node.search.search(std::move(call), or_fail(out, std::move(answer))));
+  search_text text = common_search_text(node, in);
+  text.body = body.raw();
+  text.overrides = R"({"size":0,"terminate_after":1,"profile":true})";
+  call.search = parse_search(text);
+  run_search(node, std::move(call), out,
+             [out, verdicts = std::move(verdicts)](const search_outcome& outcome) {
+               answer_from_shards(out, verdicts, outcome);
+             });
 }
 
 void validate_now(const services& node, const request& in, const responder& out) {
@@ -175,9 +173,8 @@ void validate_now(const services& node, const request& in, const responder& out)
 
   const state_ptr state = node.cluster.state();
   const resolve_options options = in.index_options({.allow_no_indices = false});
-  const query_context context{.now = node.context.wall_millis(),
-                              .allows_expensive = state->globals().settings.boolean(
-                                  "search.allow_expensive_queries", true)};
+  const search_text text = common_search_text(node, in);
+  const query_context context{.now = text.now, .allows_expensive = text.allows_expensive};
   std::vector<verdict> verdicts;
   for (const resolved_index& target : resolve_indices(*state, in.text("index"), options)) {
     const verdict found = judge(*body.root().begin(), target, context);

@@ -121,7 +121,7 @@ std::string describe_node(const phrase_prefix_query& node) {
   return spelled_phrase(node.phrase, true);
 }
 
-[[maybe_unused]] std::string describe_node(const phrase_graph_query& node) {
+std::string describe_node(const phrase_graph_query& node) {
   return fmt::format("Paths({})", describe(as_phrases(node)));
 }
 

@@ -54,11 +54,6 @@ using graph_part = std::span<const phrase_graph::edge>;
 /// exponentially many.
 void for_each_path(graph_part part, absl::FunctionRef<bool(std::vector<phrase_term>)> visit);
 
-struct phrase_graph_query {
-  const field_mapping* field;
-  std::shared_ptr<const phrase_graph> graph;
-};
-
 /// Ordinary phrases that match what the first few hundred paths do, for highlighting.
 [[nodiscard]] query as_phrases(const phrase_graph_query& node);
 

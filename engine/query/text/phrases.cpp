@@ -112,7 +112,7 @@ query graph_query(const field_mapping& field, phrase_graph graph, bool ends_in_p
     else
       each.is_prefix = true;
   }
-  return as_phrases({&field, std::make_shared<const phrase_graph>(std::move(graph))});
+  return {phrase_graph_query{&field, std::make_shared<const phrase_graph>(std::move(graph))}};
 }
 
 query as_one_term(const field_mapping& field, std::vector<std::string> terms) {
