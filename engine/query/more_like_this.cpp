@@ -248,7 +248,13 @@ private:
         document.analyzers == nullptr ? nullptr : document.analyzers->find(field.name);
     const auto chain =
         other == nullptr ? field.index_analyzer : read_analyzer(reader_, query_type, *other);
-    for (const field_mapping* origin : source_fields_of(*reader_.fields(), field))
+    // As in Elasticsearch, a stored document shows no copied values, and others no nested ones.
+    std::vector<const field_mapping*> origins = source_fields_of(*reader_.fields(), field);
+    if (document.id)
+      origins.resize(1);
+    else if (!field.nested_path.empty())
+      return;
+    for (const field_mapping* origin : origins)
       for (const json_value* value : scalars_at(*document.source, origin->name))
         add_terms(&field, chain.get(), value->text(), all_tokens, counts);
   }
