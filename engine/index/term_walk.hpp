@@ -48,6 +48,10 @@ void for_each_accepted_prefix(term_cursor terms, std::string_view lead, const au
 /// The same for `automaton::from_spelling`, without making the automaton.
 [[nodiscard]] std::uint64_t walk_cost(std::uint32_t term_count, const edit_limits& limits) noexcept;
 
+/// Calls `visit` with the field in each segment where it has terms.
+void for_each_dictionary(const view& documents, std::string_view field,
+                         absl::FunctionRef<void(const field_reader&)> visit);
+
 /// The first `limit` terms of a field, in the order of their bytes, that `wanted` accepts in any
 /// segment of the view.
 [[nodiscard]] std::vector<std::string> accepted_terms(const view& documents, std::string_view field,
