@@ -40,28 +40,23 @@ std::shared_ptr<const store_dictionary> choose_dictionary(std::span<const live_s
   });
 }
 
-void merge_stores(std::span<const live_segment> inputs, absl::FunctionRef<void()> may_throw,
+void merge_stores(const merge_order& order, absl::FunctionRef<void()> may_throw,
                   segment_file_writer& file) {
-  const std::shared_ptr<const store_dictionary> dictionary = choose_dictionary(inputs);
+  const std::shared_ptr<const store_dictionary> dictionary = choose_dictionary(order.segments());
   section_writer section = file.direct_section();
   store_writer out{section, dictionary};
   std::string buffer;
-  for (const live_segment& input : inputs) {
-    const store_reader& store = input.data().store();
-    const store_dictionary& own = *store.dictionary();
-    for (doc_id doc = 0; doc < input.data().doc_count(); ++doc) {
-      may_throw();
-      if (input.is_deleted(doc))
-        continue;
-      const stored_record record = store.record(doc);
-      if (record.packed_body.empty())
-        out.add_nested();
-      else if (&own == dictionary.get())
-        out.copy(record);
-      else
-        out.add(record.id, own.decompress(record.packed_body, buffer));
-    }
-  }
+  order.for_each_doc([&](const segment& input, doc_id doc) {
+    may_throw();
+    const store_dictionary& own = *input.store().dictionary();
+    const stored_record record = input.store().record(doc);
+    if (record.packed_body.empty())
+      out.add_nested();
+    else if (&own == dictionary.get())
+      out.copy(record);
+    else
+      out.add(record.id, own.decompress(record.packed_body, buffer));
+  });
   message_builder<schema::SegmentStore> place;
   out.finish(*place);
   file.add_store(section, std::move(place));
@@ -70,8 +65,9 @@ void merge_stores(std::span<const live_segment> inputs, absl::FunctionRef<void()
 }  // namespace
 
 std::shared_ptr<const segment> merge_segments(disk& storage, const std::string& path,
-                                              std::span<const live_segment> inputs,
+                                              const merge_order& order,
                                               const std::atomic<bool>& abandon, executor& jobs) {
+  const std::span<const live_segment> inputs = order.segments();
   const auto may_throw = [&abandon] {
     if (abandon.load(std::memory_order_relaxed))
       throw error{errors::cancelled, "the merge was abandoned"};
@@ -81,20 +77,15 @@ std::shared_ptr<const segment> merge_segments(disk& storage, const std::string& 
     inputs[index].data().verify();
   });
 
-  std::vector<merge_input> numbered;
   std::set<std::string_view> field_names;
-  doc_id doc_count = 0;
-  for (const live_segment& input : inputs) {
-    numbered.emplace_back(input, doc_count);
-    doc_count += input.data().doc_count() - input.deleted_count();
+  for (const live_segment& input : inputs)
     for (const field_reader& field : input.data().fields())
       field_names.insert(field.name());
-  }
 
-  segment_file_writer file{storage, path, doc_count};
-  merge_stores(inputs, may_throw, file);
+  segment_file_writer file{storage, path, order.doc_count()};
+  merge_stores(order, may_throw, file);
   for (const std::string_view name : field_names)
-    merge_field(name, numbered, doc_count, may_throw, file);
+    merge_field(name, order, may_throw, file);
   file.finish();
   auto merged = std::make_shared<const segment>(storage, path);
   merged->verify();  // Before the inputs are given up.

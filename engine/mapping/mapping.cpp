@@ -10,6 +10,7 @@
 #include "engine/mapping/field_extras.hpp"
 #include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/flattened_keys.hpp"
+#include "engine/mapping/index_sort.hpp"
 #include "engine/mapping/parameters.hpp"
 
 namespace troupe {
@@ -66,7 +67,9 @@ std::shared_ptr<const mapping> mapping::create(const settings& index_settings,
       parse_untyped(json, "The mapping definition cannot be nested under a type");
   definition whole = while_parsing([&] { return read_definition(parsed.root()); });
   index->check_limits(whole);
-  return while_parsing([&] { return compile(index, std::move(whole)); });
+  auto made = while_parsing([&] { return compile(index, std::move(whole)); });
+  static_cast<void>(index_sort_of(*made));
+  return made;
 }
 
 std::shared_ptr<const mapping> mapping::restore(const settings& index_settings,

@@ -11,24 +11,40 @@
 namespace troupe {
 namespace {
 
-/// A number is milliseconds unless a format was asked for, since that is how it was printed.
-std::int64_t parse_sort_date(const field_mapping& field, const json_value& value,
+std::string print_date(const date_format& format, field_type type, std::int64_t key) {
+  return type == field_type::date_nanos ? format.print_nanos(key) : format.print(key);
+}
+
+std::int64_t parse_date(const date_format& format, field_type type, std::string_view text) {
+  return type == field_type::date_nanos ? format.parse_nanos(text) : format.parse(text);
+}
+
+/// A number is the key itself unless a format was asked for, since that is how it was printed.
+std::int64_t parse_sort_date(const field_mapping& field, field_type type, const json_value& value,
                              const date_format* format) {
   const std::string_view text = value.as_text();
   if (format != nullptr) {
     for (const bool greatest : {false, true})
-      if (const std::int64_t key = extreme_key(field.type, greatest); text == format->print(key))
+      if (const std::int64_t key = extreme_key(type, greatest);
+          text == print_date(*format, type, key))
         return key;
-    return format->parse(text);
+    return parse_date(*format, type, text);
   }
   if (value.is(json_kind::number))
     return parse_whole(text).value;
-  return (field.format ? *field.format : date_format::standard()).parse(text);
+  return parse_date(field.format ? *field.format : date_format::standard(), type, text);
 }
 
 }  // namespace
 
 void require_sortable(const field_mapping& field) {
+  if (field.type == field_type::geo_point)
+    throw error{errors::illegal_argument,
+                "can't sort on geo_point field without using specific sorting feature, like "
+                "geo_distance"};
+  if (field.type == field_type::range)
+    throw error{errors::illegal_argument, "Sorting by range field [{}] is not supported",
+                field.name};
   if (field.doc_values && field.layout.column != column_kind::none)
     return;
   if (field.type == field_type::text)
@@ -40,7 +56,8 @@ void require_sortable(const field_mapping& field) {
                 field.name};
   if (field.type == field_type::id)
     throw error{errors::illegal_argument, "Fielddata access on the _id field is disallowed"};
-  if (field.type == field_type::index_name || field.type == field_type::binary)
+  if (field.type == field_type::index_name || field.type == field_type::binary ||
+      field.type == field_type::completion)
     throw error{errors::illegal_argument, "Fielddata is not supported on field [{}] of type [{}]",
                 field.name, name_of(field.type)};
   throw error{errors::illegal_argument,
@@ -50,16 +67,19 @@ void require_sortable(const field_mapping& field) {
 }
 
 std::int64_t parse_sort_key(const field_mapping& field, const json_value& value,
-                            const date_format* format) {
-  if (field.type == field_type::date)
-    return parse_sort_date(field, value, format);
+                            const date_format* format, std::optional<field_type> type) {
+  const field_type wanted = type.value_or(field.type);
+  if (is_date(wanted))
+    return parse_sort_date(field, wanted, value, format);
   const std::string_view text = value.as_text();
-  if (is_real(field.type)) {
+  if (is_real(wanted)) {
     if (text == "Infinity" || text == "-Infinity")
-      return extreme_key(field.type, text == "Infinity");
-    return parse_real_key(compared_as(field.type), text);
+      return extreme_key(wanted, text == "Infinity");
+    return parse_real_key(compared_as(wanted), text);
   }
-  if (field.type == field_type::boolean && !try_parse_whole(text))
+  if (wanted == field_type::uint64)
+    return parse_unsigned_key(text);
+  if (wanted == field_type::boolean && !try_parse_whole(text))
     return parse_truth(text) ? 1 : 0;
   return parse_whole(text).value;
 }
@@ -75,8 +95,10 @@ void write_sort_key(json_writer& out, field_type type, std::int64_t key,
     out.real(double_of_key(key));
   else if (is_real(type))
     out.real(float_of_key(key));
-  else if (type == field_type::date && format != nullptr)
-    out.string(format->print(key));
+  else if (type == field_type::uint64)
+    out.raw(std::to_string(unsigned_of_key(key)));
+  else if (is_date(type) && format != nullptr)
+    out.string(print_date(*format, type, key));
   else
     out.integer(key);
 }
@@ -85,6 +107,8 @@ void write_field_key(json_writer& out, const field_mapping& field, std::int64_t 
                      const date_format* format) {
   if (field.type == field_type::boolean)
     out.boolean(key != 0);
+  else if (field.type == field_type::scaled_float)
+    out.real(number_of_key(field, key));
   else
     write_sort_key(out, field.type, key, format != nullptr ? format : field.format.get());
 }

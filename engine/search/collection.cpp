@@ -41,7 +41,7 @@ public:
   /// `order.sort` is not empty.
   void rank_by_keys(const ranking& order) {
     std::vector<sorted_hit> best;
-    for (const std::size_t index : best_segments_first(order.sort.front())) {
+    for (const std::size_t index : best_segments_first(order)) {
       const bool full = best.size() == order.size && !order.pages_through_groups();
       top_rows rows{order, documents_.segments()[index], documents_.base(index), *matchers_[index],
                     full ? &best.back() : nullptr};
@@ -79,11 +79,17 @@ private:
     }
   }
 
-  [[nodiscard]] std::vector<std::size_t> best_segments_first(const sort_key& key) const {
+  [[nodiscard]] std::vector<std::size_t> best_segments_first(const ranking& wanted) const {
+    const sort_key& key = wanted.sort.front();
     std::vector<std::size_t> order;
     for (std::size_t index = 0; index < matchers_.size(); ++index)
       if (matchers_[index] != nullptr)
         order.push_back(index);
+    // Hits that tie with a page's last follow it, so the segments before it may not be needed.
+    if (wanted.after.size() > 1 && wanted.sort[1].by == sort_key::source::doc)
+      std::stable_partition(order.begin(), order.end(), [&](std::size_t index) {
+        return documents_.base(index + 1) > std::get<std::int64_t>(wanted.after[1]);
+      });
     if (key.by != sort_key::source::field || order.size() < 2)
       return order;
     std::vector<sort_value> best(matchers_.size());

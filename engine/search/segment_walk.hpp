@@ -28,13 +28,15 @@ public:
   void only_count() { count_in(source_.traits().span); }
   /// For a sort that begins with the descending score.
   void by_score(hit_sink& sink);
+  void by_score(top_rows& rows);
   /// For any other.
   void by_key(top_rows& rows, const sort_key& first);
 
 private:
   void count_in(doc_range range);
   void count_batch(doc_batch docs);
-  void in_order(top_rows& rows, bool first_key_ascends_with_docs);
+  void in_order(top_rows& rows);
+  void nearest_first(top_rows& rows, const field_reader& points);
   void best_zones_first(top_rows& rows, const column& values);
   void best_blocks_first(top_rows& rows, const column& values, doc_range zone);
 

@@ -4,6 +4,9 @@
 #include <bit>
 #include <limits>
 
+#include "engine/search/searcher.hpp"
+#include "engine/search/sort_derivation.hpp"
+
 namespace troupe {
 namespace {
 
@@ -31,12 +34,31 @@ sort_reader::sort_reader(const sort_key& key, const segment& data, doc_id base)
       flip_(key.descending ? -1 : 0) {
   if (field_ != nullptr)
     values_ = field_->values();
+  if (field_ != nullptr && key.derived)
+    derived_ = std::make_unique<derived_reader>(*key.field, *key.derived, data, *field_);
   if (key.by == sort_key::source::field)
     missing_ = rank_of(key.missing);
 }
 
-void sort_reader::read(doc_batch docs, const float* scores, sort_rank* out) const noexcept {
-  if (values_) {
+sort_reader::sort_reader(sort_reader&& other) noexcept = default;
+sort_reader::~sort_reader() = default;
+
+const column* sort_reader::values() const noexcept {
+  return values_ && !(derived_ && key_.derived->nested) ? &*values_ : nullptr;
+}
+
+const field_reader* sort_reader::nearest_first() const noexcept {
+  return values() != nullptr && derived_ && key_.derived->distance && !key_.descending ? field_
+                                                                                       : nullptr;
+}
+
+void sort_reader::read(doc_batch docs, const float* scores, sort_rank* out) const {
+  if (derived_) {
+    for (std::size_t i = 0; i < docs.size(); ++i) {
+      const std::optional<std::int64_t> value = derived_->value_of(docs[i]);
+      out[i] = value ? rank_of_stored(*value) : missing_;
+    }
+  } else if (values_) {
     const column values = *values_;
     for (std::size_t i = 0; i < docs.size(); ++i) {
       const column_values own = values[docs[i]];
@@ -54,11 +76,12 @@ void sort_reader::read(doc_batch docs, const float* scores, sort_rank* out) cons
 }
 
 rank_bounds sort_reader::bounds(const value_bounds& of) const noexcept {
-  if (of.empty())
+  const value_bounds own = derived_ ? derived_->bounds(of) : of;
+  if (own.empty())
     return {missing_, missing_};
-  const sort_rank low = rank_of_stored(of.min);
-  const sort_rank high = rank_of_stored(of.max);
-  const sort_rank other = of.one_each ? low : missing_;
+  const sort_rank low = rank_of_stored(own.min);
+  const sort_rank high = rank_of_stored(own.max);
+  const sort_rank other = own.one_each ? low : missing_;
   return {std::min({low, high, other}), std::max({low, high, other})};
 }
 
@@ -70,7 +93,7 @@ sort_rank sort_reader::rank_of_term(const std::string& term) const {
   std::int64_t ordinal = 0;
   if (field_ != nullptr) {
     term_cursor terms = field_->terms();
-    if (terms.find(term))
+    if (terms.find(key_.field->term_prefix + term))
       return rank_of_stored(terms.ordinal());
     ordinal = terms.ordinal();
   }
@@ -103,7 +126,7 @@ sort_value sort_reader::value_of(sort_rank rank) const {
     return key_.missing;
   term_cursor terms = field_->terms();
   terms.seek_ordinal(static_cast<std::uint32_t>((rank ^ flip_) / ranks_per_term));
-  return std::string{terms.term()};
+  return std::string{terms.term().substr(key_.field->term_prefix.size())};
 }
 
 int compare(const sort_value& left, const sort_value& right, const sort_key& key) {
@@ -112,6 +135,17 @@ int compare(const sort_value& left, const sort_value& right, const sort_key& key
   if (is_absent(left) || is_absent(right))
     return is_absent(left) == key.missing_first ? -1 : 1;
   return (left < right) != key.descending ? -1 : 1;
+}
+
+std::optional<sort_value> best_possible(const view& documents, const sort_key& key) {
+  std::optional<sort_value> best;
+  for (const live_segment& each : documents.segments()) {
+    const sort_reader reader{key, each.data(), 0};
+    sort_value own = reader.value_of(reader.bounds().best);
+    if (!best || compare(own, *best, key) < 0)
+      best = std::move(own);
+  }
+  return best;
 }
 
 }  // namespace troupe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "engine/index/format/field_reader.hpp"
@@ -9,6 +10,8 @@
 #include "engine/search/ranking.hpp"
 
 namespace troupe {
+
+class derived_reader;
 
 /// A sort value as a number that means something within one segment. Lower is better, whatever the
 /// key's source and direction.
@@ -24,12 +27,16 @@ struct rank_bounds {
 class sort_reader {
 public:
   sort_reader(const sort_key& key, const segment& data, doc_id base);
+  sort_reader(sort_reader&& other) noexcept;
+  ~sort_reader();
 
   [[nodiscard]] bool needs_scores() const noexcept { return key_.by == sort_key::source::score; }
-  /// Null unless the key is a field that the segment has.
-  [[nodiscard]] const column* values() const noexcept { return values_ ? &*values_ : nullptr; }
+  /// Null unless the key is a field that the segment has, and a document's own values decide it.
+  [[nodiscard]] const column* values() const noexcept;
+  /// Null unless the nearest points of that field come first.
+  [[nodiscard]] const field_reader* nearest_first() const noexcept;
 
-  void read(doc_batch docs, const float* scores, sort_rank* out) const noexcept;
+  void read(doc_batch docs, const float* scores, sort_rank* out) const;
   /// For a field.
   [[nodiscard]] rank_bounds bounds(const value_bounds& of) const noexcept;
   [[nodiscard]] rank_bounds bounds() const noexcept;
@@ -53,6 +60,7 @@ private:
   doc_id base_;
   const field_reader* field_;
   std::optional<column> values_;
+  std::unique_ptr<derived_reader> derived_;
   bool by_terms_;
   std::int64_t flip_;
   sort_rank missing_ = 0;

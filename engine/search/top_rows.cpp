@@ -5,12 +5,25 @@
 #include <numeric>
 
 #include "engine/base/error.hpp"
+#include "engine/search/nested_blocks.hpp"
 #include "engine/search/set_matchers.hpp"
+#include "engine/search/sort_derivation.hpp"
 
 namespace troupe {
 namespace {
 
 constexpr error_kind illegal_state{"illegal_state_exception", 400};
+
+bool is_ascending_doc(const sort_key& key) noexcept {
+  return key.by == sort_key::source::doc && !key.descending;
+}
+
+std::size_t count_ordered(std::span<const sort_key> keys) noexcept {
+  std::size_t count = 0;
+  while (count < keys.size() && keys[count].in_index_order)
+    ++count;
+  return count < keys.size() && is_ascending_doc(keys[count]) ? count + 1 : count;
+}
 
 bool precedes(std::span<const sort_rank> left, std::span<const sort_rank> right) noexcept {
   return std::lexicographical_compare(left.begin(), left.end(), right.begin(), right.end());
@@ -24,6 +37,8 @@ top_rows::top_rows(const ranking& order, const live_segment& segment, doc_id bas
       segment_(segment),
       base_(base),
       source_(source),
+      ordered_keys_(count_ordered(order.sort)),
+      ties_by_doc_(order.sort.size() == 1 || is_ascending_doc(order.sort[1])),
       keeps_all_groups_(order.pages_through_groups()),
       changes_until_cut_(order.size),
       batch_ranks_(order.sort.size()),
@@ -41,23 +56,63 @@ top_rows::top_rows(const ranking& order, const live_segment& segment, doc_id bas
     bottom_.push_back(to_beat->doc);
   if (order.collapse != nullptr)
     group_field_ = segment.data().field(order.collapse->name);
-  if (group_field_ != nullptr)
+  if (group_field_ != nullptr) {
     group_values_ = group_field_->values();
+    group_ordinals_ = ordinals_of(*order.collapse, *group_field_);
+  }
 }
 
-bool top_rows::may_want(rank_bounds bounds, doc_id from) const noexcept {
-  const bool only_key = keys_.size() == 1;
-  if (!after_.empty() && (only_key ? bounds.worst <= after_[0] : bounds.worst < after_[0]))
+bool top_rows::may_want(rank_bounds bounds, doc_range docs) const noexcept {
+  if (!after_.empty() && bounds.worst <= after_[0] &&
+      (bounds.worst < after_[0] || keys_.size() == 1 || docs.to <= first_to_tie_with_cursor()))
     return false;
   return bottom_.empty() || bounds.best < bottom_[0] ||
-         (bounds.best == bottom_[0] && (!only_key || base_ + from < bottom_[1]));
+         (bounds.best == bottom_[0] && (!ties_by_doc_ || base_ + docs.from < bottom_.back()));
+}
+
+int top_rows::compare_ordered(doc_id doc, row other) const {
+  // Nested documents lack the values of a sorted index, and lie just before their root.
+  if (order_.sort[0].in_index_order && segment_.data().nested())
+    doc = nested_blocks{segment_.data()}.holder_of(doc, root_level);
+  for (std::size_t key = 0; key < ordered_keys_; ++key) {
+    sort_rank rank = 0;
+    keys_[key].read({&doc, 1}, nullptr, &rank);
+    if (rank != other[key])
+      return rank < other[key] ? -1 : 1;
+  }
+  return 0;
+}
+
+doc_id top_rows::first_after_cursor(doc_range range) const {
+  const int least_sign = ordered_keys_ == keys_.size() ? 1 : 0;
+  while (!after_.empty() && !range.empty()) {
+    const doc_id middle = range.from + range.size() / 2;
+    if (compare_ordered(middle, after_) < least_sign)
+      range.from = middle + 1;
+    else
+      range.to = middle;
+  }
+  return range.from;
+}
+
+bool top_rows::is_past(doc_id doc) const {
+  if (bottom_.empty())
+    return false;
+  const int sign = compare_ordered(doc, bottom_);
+  return sign > 0 || (sign == 0 && ordered_keys_ == keys_.size() && base_ + doc > bottom_.back());
+}
+
+doc_id top_rows::first_to_tie_with_cursor() const noexcept {
+  if (after_.size() < 2 || !ties_by_doc_)
+    return 0;
+  return static_cast<doc_id>(std::clamp<sort_rank>(after_[1], base_, no_doc) - base_);
 }
 
 float top_rows::threshold(doc_id from) const noexcept {
   const float floor = order_.score_floor.value_or(0);
   if (bottom_.empty())
     return floor;
-  const bool loses_ties = keys_.size() == 1 && base_ + from > bottom_[1];
+  const bool loses_ties = ties_by_doc_ && base_ + from > bottom_.back();
   return std::max(floor, first_key().score_of(bottom_[0] - (loses_ties ? 1 : 0)));
 }
 
@@ -115,10 +170,16 @@ top_rows::group_key top_rows::group_of(row hit) const {
   if (!group_values_)
     return std::nullopt;
   const column_values values = (*group_values_)[static_cast<doc_id>(hit.back()) - base_];
-  if (values.size() > 1)
-    throw error{illegal_state, "failed to collapse {}, the collapse field must be single valued",
-                hit.back()};
-  return values.empty() ? std::nullopt : group_key{values[0]};
+  group_key group;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] < group_ordinals_.min || values[i] > group_ordinals_.max)
+      continue;
+    if (group)
+      throw error{illegal_state, "failed to collapse {}, the collapse field must be single valued",
+                  hit.back()};
+    group = values[i];
+  }
+  return group;
 }
 
 sort_value top_rows::group_value(group_key group) const {
@@ -128,7 +189,7 @@ sort_value top_rows::group_value(group_key group) const {
     return *group;
   term_cursor terms = group_field_->terms();
   terms.seek_ordinal(static_cast<std::uint32_t>(*group));
-  return std::string{terms.term()};
+  return std::string{terms.term().substr(order_.collapse->term_prefix.size())};
 }
 
 void top_rows::add(row hit) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/index/view.hpp"
+#include "engine/query/query.hpp"
 #include "engine/search/matcher.hpp"
 #include "engine/search/sort_reader.hpp"
 
@@ -30,15 +31,21 @@ public:
            const sorted_hit* to_beat);
 
   [[nodiscard]] const sort_reader& first_key() const noexcept { return keys_.front(); }
-  /// Whether documents numbered `from` or higher, with these bounds on the first key, can be hits.
-  [[nodiscard]] bool may_want(rank_bounds bounds, doc_id from) const noexcept;
+  /// Whether any of `docs`, with these bounds on the first key, can be a hit.
+  [[nodiscard]] bool may_want(rank_bounds bounds, doc_range docs) const noexcept;
 
-  /// For a sort by ascending document: where the hits may begin, and whether they have ended.
-  [[nodiscard]] std::int64_t doc_of_cursor() const noexcept {
-    return after_.empty() ? 0 : std::max<std::int64_t>(after_.front(), 0) - base_;
-  }
-  [[nodiscard]] bool is_past_doc(doc_id doc) const noexcept {
-    return !bottom_.empty() && base_ + doc > bottom_.front();
+  /// Whether the first key never gets better from one document to the next.
+  [[nodiscard]] bool follows_documents() const noexcept { return ordered_keys_ > 0; }
+  /// If so: where in `range` the hits may begin, and whether they end before `doc`.
+  [[nodiscard]] doc_id first_after_cursor(doc_range range) const;
+  [[nodiscard]] bool is_past(doc_id doc) const;
+
+  /// For pages that are sorted by one key and then by document: the first document that may tie
+  /// with the cursor. Zero for any other search.
+  [[nodiscard]] doc_id first_to_tie_with_cursor() const noexcept;
+  /// Whether only ties with the cursor are still wanted.
+  [[nodiscard]] bool is_full_of_ties() const noexcept {
+    return !after_.empty() && !bottom_.empty() && bottom_[0] == after_[0];
   }
 
   /// For a sort that begins with the descending score.
@@ -58,6 +65,8 @@ private:
   [[nodiscard]] row row_at(std::size_t index) const noexcept {
     return {rows_.data() + index * width(), width()};
   }
+  /// Compares `doc` with a row by the keys that follow the documents' order.
+  [[nodiscard]] int compare_ordered(doc_id doc, row other) const;
   [[nodiscard]] bool is_after_cursor(row hit) const noexcept;
   [[nodiscard]] group_key group_of(row hit) const;
   [[nodiscard]] sort_value group_value(group_key group) const;
@@ -70,6 +79,10 @@ private:
   matcher& source_;
   std::vector<sort_reader> keys_;
   bool needs_scores_ = false;
+  /// How many of the first keys, taken together, follow the documents' order.
+  std::size_t ordered_keys_ = 0;
+  /// Whether documents that tie on the first key go by their number.
+  bool ties_by_doc_;
   /// Paging by groups must learn each group's best hit, even one that was on an earlier page.
   bool keeps_all_groups_;
   std::vector<sort_rank> after_;
@@ -83,6 +96,7 @@ private:
 
   const field_reader* group_field_ = nullptr;
   std::optional<column> group_values_;
+  key_range group_ordinals_{};
   absl::flat_hash_map<group_key, std::uint32_t> row_of_group_;
 };
 

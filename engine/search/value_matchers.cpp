@@ -136,9 +136,9 @@ void column_matcher::fill(doc_range window, std::uint64_t* bits) {
 }
 
 gathered_matcher::gathered_matcher(list_source lists, matcher* prober, std::uint64_t matches,
-                                   doc_id doc_count, float score)
+                                   doc_id doc_count, float score, std::uint64_t work_per_match)
     : matcher({prober != nullptr ? prober->traits().span : doc_range{0, doc_count},
-               std::min<std::uint64_t>(matches, doc_count), 3 * matches},
+               std::min<std::uint64_t>(matches, doc_count), work_per_match * matches},
               score),
       lists_(std::move(lists)),
       prober_(prober),

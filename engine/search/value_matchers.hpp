@@ -70,9 +70,9 @@ public:
   using list_source = absl::AnyInvocable<void(list_visitor) const>;
 
   /// `prober` has the same matches, and spares the gathering if the lists only ever filter. It may
-  /// be null if no list is checked.
+  /// be null if no list is checked. `work_per_match` is in nanoseconds.
   gathered_matcher(list_source lists, matcher* prober, std::uint64_t matches, doc_id doc_count,
-                   float score);
+                   float score, std::uint64_t work_per_match = 3);
 
   std::size_t next(doc_range& range, doc_id* docs) override;
   std::size_t select(doc_batch docs, batch_place* places) override;

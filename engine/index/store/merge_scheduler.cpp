@@ -164,15 +164,16 @@ void merge_scheduler::write_and_replace(const merge& running) {
   const std::int64_t start = context_.now_nanos();
   disk& storage = context_.environment.storage;
   const std::string path = context_.new_segment_path();
+  const std::shared_ptr<const shard_config> config = context_.config();
+  const merge_order order{running.inputs, index_sort_of(*config->fields)};
   std::shared_ptr<const segment> merged;
   try {
-    merged =
-        merge_segments(storage, path, running.inputs, running.abandon, context_.environment.jobs);
+    merged = merge_segments(storage, path, order, running.abandon, context_.environment.jobs);
   } catch (const std::exception&) {
     storage.remove(path);
     throw;
   }
-  contents_.replace(running.inputs, merged);
+  contents_.replace(order, merged);
   const merge_size size = size_of(running.inputs);
   ++context_.counters[shard_stat::merges];
   context_.counters[shard_stat::merged_docs] += size.docs;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/index/document_order.hpp"
+#include "engine/index/merge_order.hpp"
 #include "engine/index/segment_builder.hpp"
 
 namespace troupe {
@@ -50,19 +52,15 @@ std::vector<live_segment> apply_deletions(std::span<const live_segment> segments
   return kept;
 }
 
-/// Marks in `deleted` the documents that a merge took from `before` and that `after` has lost.
-/// `after` is null if it has lost all. The merge numbered them from `base`.
-void carry_deletions(const live_segment& before, const live_segment* after, doc_id base,
-                     doc_bitset& deleted) {
-  if (after != nullptr && after->deleted_count() == before.deleted_count())
+/// Marks in `deleted` the documents that a merge took from `input` and that `after` has lost.
+/// `after` is null if it has lost all.
+void carry_deletions(const merge_input& input, const live_segment* after, doc_bitset& deleted) {
+  if (after != nullptr && after->deleted_count() == input.source().deleted_count())
     return;
-  for (doc_id doc = 0; doc < before.data().doc_count(); ++doc) {
-    if (before.is_deleted(doc))
-      continue;
+  for (doc_id doc = 0; doc < input.data().doc_count(); ++doc)
     if (after == nullptr || after->is_deleted(doc))
-      deleted.insert(base);
-    ++base;
-  }
+      if (const doc_id merged = input.renumbered(doc); merged != no_doc)
+        deleted.insert(merged);
 }
 
 /// The newest segment large enough to have trained a good compression dictionary.
@@ -139,6 +137,8 @@ std::shared_ptr<const segment> shard_contents::make_segment(const write_buffer& 
       documents.push_back({write.id.text, write.routing, write.source, write.stamp, &write.parsed});
   if (documents.empty())
     return nullptr;
+  const std::shared_ptr<const shard_config> config = context_.config();
+  sort_documents(documents, index_sort_of(*config->fields));
   const std::shared_ptr<const view> relatives = state()->published;
   return build_segment(context_.environment.storage, context_.new_segment_path(), documents,
                        newest_large(*relatives), context_.environment.jobs);
@@ -171,7 +171,7 @@ void shard_contents::publish(const write_buffer& buffer, std::shared_ptr<const s
   on_change_(std::move(dropped));
 }
 
-void shard_contents::replace(std::span<const live_segment> inputs,
+void shard_contents::replace(const merge_order& order,
                              const std::shared_ptr<const segment>& merged) {
   std::unique_lock lock{segments_mutex_};
   const std::shared_ptr<const view> before = state()->published;
@@ -179,13 +179,11 @@ void shard_contents::replace(std::span<const live_segment> inputs,
   std::vector<std::string> dropped;
   const auto deleted = std::make_shared<doc_bitset>(merged->doc_count());
   std::optional<std::ptrdiff_t> place;
-  doc_id base = 0;
-  for (const live_segment& input : inputs) {
+  for (const merge_input& input : order.inputs()) {
     const auto now = std::find_if(segments.begin(), segments.end(), [&](const live_segment& each) {
       return &each.data() == &input.data();
     });
-    carry_deletions(input, now == segments.end() ? nullptr : &*now, base, *deleted);
-    base += input.data().doc_count() - input.deleted_count();
+    carry_deletions(input, now == segments.end() ? nullptr : &*now, *deleted);
     if (now != segments.end()) {
       dropped.push_back(input.data().path());
       place = now - segments.begin();

@@ -16,6 +16,8 @@
 
 namespace troupe {
 
+class merge_order;
+
 /// Where a live document lies: in a buffer, or else in a segment.
 struct document_location {
   [[nodiscard]] write_stamp stamp() const {
@@ -62,8 +64,8 @@ public:
   void add_buffer(std::shared_ptr<const write_buffer> buffer);
   /// Turns a sealed buffer into a segment, in a job, and publishes that after the older ones.
   void build(std::shared_ptr<const write_buffer> buffer);
-  /// Puts `merged` in the place of `inputs`, and deletes from it what they lost meanwhile.
-  void replace(std::span<const live_segment> inputs, const std::shared_ptr<const segment>& merged);
+  /// Puts `merged` in the place of its inputs, and deletes from it what they lost meanwhile.
+  void replace(const merge_order& order, const std::shared_ptr<const segment>& merged);
   /// Shows searches what has been published.
   void expose();
   void drop_buffers();
