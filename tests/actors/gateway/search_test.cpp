@@ -62,9 +62,9 @@ BOOST_AUTO_TEST_CASE(blocks_and_limits_of_the_index_hold) {
   BOOST_TEST(call("POST", "/w/_count").status == 403);
 }
 
-BOOST_AUTO_TEST_CASE(a_parameter_that_is_wrong_or_unsupported_is_named) {
-  BOOST_TEST(contains(post("/w/_search?q=oak"), "[q] is not supported yet"));
-  BOOST_TEST(contains(post("/w/_search?explain"), "[explain] is not supported yet"));
+BOOST_AUTO_TEST_CASE(a_parameter_that_is_wrong_is_named) {
+  BOOST_TEST(contains(post("/w/_search?df=text"), "[df] needs the parameter [q]"));
+  BOOST_TEST(contains(post("/w/_search?suggest_text=oak"), "missing 'suggest_field'"));
   BOOST_TEST(contains(post("/w/_search?batched_reduce_size=1"), "batchedReduceSize must be >= 2"));
   BOOST_TEST(contains(post("/w/_search?preference=_near"), "no Preference for [_near]"));
   BOOST_TEST(contains(post("/w/_count", R"({"size":1})"), "request does not support [size]"));

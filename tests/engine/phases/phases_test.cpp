@@ -78,6 +78,22 @@ BOOST_AUTO_TEST_CASE(totals_are_tracked_as_far_as_asked) {
   BOOST_TEST(refusal_of({R"({"track_total_hits":7})", {}, 0, true}).ends_with("accurate, got 7"));
 }
 
+BOOST_AUTO_TEST_CASE(a_point_in_time_breaks_ties_unless_the_cursor_lacks_the_value) {
+  const std::string_view point = R"({"pit":{"id":"x"}})";
+  BOOST_TEST(sort_of("{}", point) == "");
+  BOOST_TEST(sort_of(R"({"sort":"_score"})", point) == "_score-_doc+");
+  BOOST_TEST(sort_of(R"({"sort":"a","search_after":[1,2]})", point) == "a+_doc+");
+  BOOST_TEST(sort_of(R"({"sort":"a","search_after":[1]})", point) == "a+");
+  BOOST_TEST(sort_of(R"({"sort":{"_shard_doc":"desc"}})", point) == "_doc-");
+}
+
+BOOST_AUTO_TEST_CASE(a_scroll_rules_out_other_ways_to_page) {
+  for (const std::string_view body :
+       {R"({"from":1})", R"({"size":0})", R"({"track_total_hits":5})", R"({"pit":{"id":"x"}})",
+        R"({"sort":"a","search_after":[1]})", R"({"collapse":{"field":"a"}})"})
+    BOOST_TEST(refusal_of({.body = body, .is_scroll = true}).ends_with("scroll context;"), body);
+}
+
 BOOST_AUTO_TEST_CASE(what_is_wrong_or_unsupported_is_named) {
   const std::vector<std::pair<std::string_view, std::string_view>> cases{
       {R"({"match":{}})", "400 parsing_exception: Unknown key for a START_OBJECT in [match]."},
@@ -88,16 +104,23 @@ BOOST_AUTO_TEST_CASE(what_is_wrong_or_unsupported_is_named) {
       {R"({"size":3000000000})", "[size] is out of range"},
       {R"({"timeout":5})", "[timeout]"},
       {R"({"aggs":{"a":{}}})", "400 illegal_argument_exception: [aggs] is not supported yet"},
-      {R"({"min_score":0})", "[min_score] is not supported yet"},
+      {R"({"knn":{"k":1}})", "[knn] is not supported yet"},
+      {R"({"terminate_after":-1})", "terminateAfter must be > 0"},
+      {R"({"indices_boost":[{"a":1,"b":2}]})", "one index in [indices_boost]"},
+      {R"({"indices_boost":{"a":-1}})", "boost must be a positive float"},
+      {R"({"pit":{}})", "id is not provided"},
+      {R"({"slice":{"id":0,"max":2}})", "[slice] can only be used with [scroll]"},
+      {R"({"slice":{"id":2,"max":2}})", "[slice] failed to parse field [max]"},
+      {R"({"sort":"_shard_doc"})", "cannot be used without [point in time]"},
+      {R"({"sort":"a","rescore":{"query":{"rescore_query":{"match_all":{}}}}})", "[sort] option"},
       {R"({"aggs":{},"explain":false,"terminate_after":0,"stats":["a"]})", "accepted"},
       {R"({"sort":[1]})", "malformed sort format"},
       {R"({"sort":{"a":"up"}})", "[up]"},
       {R"({"sort":{"a":{"x":1}}})", "[field_sort] unknown field [x]"},
-      {R"({"sort":{"a":{"mode":"avg"}}})", "is not supported yet"},
       {R"({"search_after":[]})", "at least one value"},
       {R"({"search_after":[{}]})", "inside search_after"},
       {R"({"search_after":[1],"sort":"a","from":1})", "[from] parameter must be set to 0"},
-      {R"({"search_after":[1],"sort":"a","collapse":{"field":"b"}})", "sorted on the same field"},
+      {R"({"search_after":[1],"sort":"a","collapse":{"field":"b"}})", "accepted"},
       {R"({"stored_fields":["_none_","a"]})", "cannot combine _none_"},
       {R"({"stored_fields":"_none_","_source":true})", "cannot be disabled if [_source]"},
       {R"({"collapse":{}})", "[collapse] needs a [field]"},
