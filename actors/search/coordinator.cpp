@@ -6,18 +6,16 @@
 
 #include "actors/runtime/actor.hpp"
 #include "actors/search/expansion.hpp"
-#include "actors/search/failures.hpp"
-#include "actors/search/node_pace.hpp"
 #include "actors/search/paging/hold_opening.hpp"
 #include "actors/search/phase_choices.hpp"
 #include "actors/search/retries.hpp"
 #include "actors/search/search_timeline.hpp"
+#include "actors/search/shard_asker.hpp"
 #include "actors/search/shard_table.hpp"
 #include "actors/search/spawn.hpp"
 #include "engine/phases/answer_pool.hpp"
 #include "engine/phases/search_request.hpp"
 #include "engine/phases/shard_statistics.hpp"
-#include "engine/phases/untrusted.hpp"
 
 // An attempt at a search is up to four rounds of requests to its shards, and then the work of two
 // helpers:
@@ -25,8 +23,6 @@
 //   can_match? ─► statistics? ─► groups? ─► query ─► fetch collector ─► expansion?
 namespace troupe {
 namespace {
-
-using std::chrono::nanoseconds;
 
 class coordinator {
 public:
@@ -39,6 +35,7 @@ public:
         shards_(*plan_.scope, node.random()),
         hold_(plan_, shards_, node),
         timeline_(plan_, node),
+        asker_(self, node, plan_, shards_, timeline_, [this](auto handle) { step(handle); }),
         answers_(plan_.search.request(), hits_wanted(plan_), plan_.options.batched_reduce_size) {}
   coordinator(const coordinator&) = delete;
   coordinator& operator=(const coordinator&) = delete;
@@ -89,8 +86,8 @@ private:
   }
 
   void ask_can_match(std::uint32_t slot) {
-    ask_reader(
-        slot, request_to<schema::CanMatchRequest>(slot),
+    asker_.ask(
+        slot, asker_.request_to<schema::CanMatchRequest>(slot),
         [this, slot](const wire<schema::CanMatchResult>& answer) {
           promises_[slot] = answers_.promise_of(*answer);
           // Elasticsearch does not call a shard skipped just because it is empty.
@@ -117,8 +114,8 @@ private:
   }
 
   void ask_statistics(std::uint32_t slot) {
-    ask_for_work(
-        slot, request_to<schema::StatisticsRequest>(slot),
+    asker_.ask(
+        slot, asker_.request_to<schema::StatisticsRequest>(slot),
         [this](const wire<schema::Statistics>& answer) { add_statistics(pooled_, *answer); });
   }
 
@@ -140,8 +137,8 @@ private:
   }
 
   void ask_groups(std::uint32_t slot) {
-    ask_for_work(slot, ranking_request_to<schema::GroupsRequest>(slot),
-                 [this](const wire<schema::GroupsResult>& answer) { answers_.add(*answer); });
+    asker_.ask(slot, asker_.ranking_request_to<schema::GroupsRequest>(slot),
+               [this](const wire<schema::GroupsResult>& answer) { answers_.add(*answer); });
   }
 
   // Query: merge each shard's best hits. What has been merged spares later shards some work.
@@ -162,17 +159,16 @@ private:
       shards_.pin(slot).release();
       return shards_.mark(slot, shard_state::ready);
     }
-    auto request = ranking_request_to<schema::QueryRequest>(slot);
+    auto request = asker_.ranking_request_to<schema::QueryRequest>(slot);
     answers_.advise(*request);
     request->setAlsoFetch(has_one_shard_);
     request->setOthersWaiting(plan_.in_batch || shards_.has_others_unanswered());
-    ask_for_work(slot, std::move(request), [this, slot](const wire<schema::QueryResult>& answer) {
-      take_hits(slot, answer);
-    });
+    asker_.ask(slot, std::move(request),
+               [this, slot](const wire<schema::QueryResult>& answer) { take_hits(slot, answer); });
   }
 
   void take_hits(std::uint32_t slot, const wire<schema::QueryResult>& answer) {
-    if (answer->getTimedOut() && !accept_timeout(slot))
+    if (answer->getTimedOut() && !asker_.accept_timeout(slot))
       return;
     answers_.add(slot, *answer);
     timeline_.note_query(slot, *answer);
@@ -254,6 +250,7 @@ private:
   void conclude_with_result() {
     result_.took =
         std::chrono::duration_cast<std::chrono::milliseconds>(node_.now() - *plan_.began);
+    result_.timed_out = result_.timed_out || asker_.timed_out();
     result_.clusters = shards_.tally_clusters();
     result_.hold_id = hold_.hand_over();
     result_.profile = timeline_.finish();
@@ -285,58 +282,6 @@ private:
       conclude(handled.failure());
   }
 
-  template <class Request>
-  [[nodiscard]] message_builder<Request> request_to(std::uint32_t slot) {
-    message_builder<Request> request;
-    write_target(request->initTarget(), plan_, slot, shards_.pin(slot), shards_.node(slot).id);
-    return request;
-  }
-
-  template <class Request>
-  [[nodiscard]] message_builder<Request> ranking_request_to(std::uint32_t slot) {
-    auto request = request_to<Request>(slot);
-    if (plan_.statistics)
-      request->setStatistics(**plan_.statistics);
-    if (plan_.deadline)
-      request->setTimeLimitNanos(std::max(*plan_.deadline - node_.now(), nanoseconds{}).count());
-    return request;
-  }
-
-  /// If the copy fails, the next is asked.
-  template <class Request, class OnAnswer>
-  void ask_for_work(std::uint32_t slot, message_builder<Request> request, OnAnswer on_answer) {
-    ask_reader(slot, std::move(request), on_answer,
-               [this, slot](const error& cause) { shards_.try_next_copy(slot, cause); });
-  }
-
-  template <class Request, class OnAnswer, class OnFailure>
-  void ask_reader(std::uint32_t slot, message_builder<Request> request, OnAnswer on_answer,
-                  OnFailure on_failure) {
-    const nanoseconds wait = patience();
-    if (wait.count() <= 0)
-      return give_up_on(slot);
-    const pace_timer timer{shards_.node(slot).pace.get(), node_};
-    ask_from(self_, shards_.pin(slot).reader(), caf::duration{wait},
-             shard_request<Request>{plan_.search, std::move(request).finish(), self_},
-             [this, slot, timer, on_answer, on_failure](auto answer) {
-               timer.stop(node_);
-               step([&] {
-                 if (plan_.scope->is_foreign(slot))
-                   vet(answer, [this](auto result) {
-                     check_answer(result, {hits_wanted(plan_).window(), has_one_shard_,
-                                           plan_.search.request().suggest.get()});
-                   });
-                 if (!answer.ok())
-                   return patience().count() > 0 ? on_failure(answer.failure()) : give_up_on(slot);
-                 if (!keeps_view(*answer.value()))
-                   shards_.pin(slot).forget();
-                 shards_.mark(slot, shard_state::ready);
-                 timeline_.note(slot, shards_.node(slot).id, *answer.value());
-                 on_answer(answer.value());
-               });
-             });
-  }
-
   template <class Helper, class Request, class Next>
   void ask_helper(const Helper& helper, Request request, Next next) {
     helper_ = helper;
@@ -344,26 +289,6 @@ private:
       helper_ = nullptr;
       step([&] { next(std::move(answer.value())); });
     });
-  }
-
-  [[nodiscard]] nanoseconds patience() const {
-    if (!plan_.deadline)
-      return reader_patience;
-    return std::min<nanoseconds>(reader_patience, *plan_.deadline + deadline_grace - node_.now());
-  }
-
-  void give_up_on(std::uint32_t slot) {
-    if (accept_timeout(slot))
-      shards_.mark(slot, shard_state::overdue);
-  }
-
-  /// Fails the shard instead if the client has ruled out partial results.
-  [[nodiscard]] bool accept_timeout(std::uint32_t slot) {
-    result_.timed_out = plan_.options.allow_partial_results.value_or(true);
-    shards_.note_timeout(slot);
-    if (!result_.timed_out)
-      shards_.fail(slot, {errors::search_timeout, "Time exceeded"});
-    return result_.timed_out;
   }
 
   /// Instead begins again if that may cure its shards' failures, or else concludes the search if
@@ -400,6 +325,7 @@ private:
   shard_table shards_;
   hold_opening hold_;
   search_timeline timeline_;
+  shard_asker asker_;
   /// Null unless shards are being asked.
   const round* round_ = nullptr;
   /// The fetch collector, the expansion or the next attempt, while it is at work.

@@ -1,5 +1,6 @@
 #include "actors/search/paging/hold_opening.hpp"
 
+#include <caf/send.hpp>
 #include <utility>
 #include <vector>
 
@@ -39,7 +40,7 @@ void hold_opening::abandon() noexcept {
     request->setAction(schema::HoldsRequest::Action::RELEASE);
     const wire<schema::HoldsRequest> release = std::move(request).finish();
     for (const search_scope::node& node : plan_.scope->nodes)
-      ask(node.reader, release, [](const auto& /*answer*/) {});
+      caf::anon_send(node.reader, release);
   });
 }
 
