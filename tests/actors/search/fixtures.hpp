@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/json.hpp"
 #include "tests/harness/simulation.hpp"
 
 namespace troupe {
