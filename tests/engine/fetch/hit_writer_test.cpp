@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "engine/base/error.hpp"
+#include "engine/fetch/hit_document.hpp"
 #include "engine/index/segment_builder.hpp"
 #include "engine/mapping/document_parser.hpp"
 #include "tests/support/fake_disk.hpp"
@@ -32,9 +33,9 @@ struct two_documents {
                   known_field known = {}) {
     std::string json;
     json_writer out{json};
-    hit_writer writer{options, "i", *fields, documents};
-    writer.prefetch(doc);
-    writer.write(out, doc, score, known);
+    hit_document document;
+    document.open_root(documents.locate(doc));
+    hit_writer{options, "i", *fields}.write(out, document, score, known);
     return json;
   }
 
