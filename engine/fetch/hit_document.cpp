@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "engine/base/json_writer.hpp"
-#include "engine/fetch/source_walk.hpp"
 #include "engine/mapping/mapping.hpp"
+#include "engine/mapping/source_path.hpp"
 #include "engine/search/nested_blocks.hpp"
 
 namespace troupe {

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "engine/index/doc_bitset.hpp"
-#include "engine/search/statistics.hpp"
 
 namespace troupe {
 
@@ -38,8 +37,6 @@ struct page_source {
   const query_extras* extras;
   /// Explains the hits, and lends its statistics to named queries and inner hits.
   const searcher& ranked_by;
-  /// What `ranked_by` was told to score by, if anything.
-  const statistics* global = nullptr;
   /// If set, turns the explanation of a document's first score into that of its last.
   std::function<explanation(doc_id, explanation)> explain_rescoring{};
   /// An explained hit shows these as `_shard` and `_node`.

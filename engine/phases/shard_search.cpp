@@ -285,7 +285,6 @@ page_source shard_search::source_of_pages() const {
           .wanted = &queries_->wanted,
           .extras = &queries_->extras,
           .ranked_by = searcher_,
-          .global = global_ ? &*global_ : nullptr,
           .shard_number = target_->getShard().getNumber(),
           .node_id = as_view(target_->getNodeId()),
           .total_as_integer = search_.request().mode.total_as_integer};

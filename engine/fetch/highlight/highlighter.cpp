@@ -11,10 +11,10 @@
 #include "engine/fetch/highlight/markup.hpp"
 #include "engine/fetch/highlight/match_finder.hpp"
 #include "engine/fetch/hit_document.hpp"
-#include "engine/fetch/source_walk.hpp"
 #include "engine/mapping/field_extras.hpp"
 #include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/field_values.hpp"
+#include "engine/mapping/source_path.hpp"
 #include "engine/query/query_reader.hpp"
 
 namespace troupe {

@@ -10,6 +10,7 @@
 #include "engine/query/interval_rule.hpp"
 #include "engine/query/pattern_queries.hpp"
 #include "engine/query/query.hpp"
+#include "engine/query/text/phrase_graph.hpp"
 #include "engine/search/expansion.hpp"
 
 namespace troupe::highlighting {
@@ -85,6 +86,10 @@ private:
               prefixes, [term](const std::string& each) { return term.starts_with(each); });
         });
     found_.push_back({node.phrase.field, std::move(slots), boost, node.phrase.slop});
+  }
+
+  void add(const phrase_graph_query& node, const query& /*whole*/, float boost) {
+    collect(as_phrases(node), boost);
   }
 
   void add(const pattern_query& node, const query& /*whole*/, float boost) {
