@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "engine/mapping/source_path.hpp"
 #include "engine/query/query_reader.hpp"
 
 namespace troupe {
@@ -71,10 +72,13 @@ query read_clause(query_reader& reader, const nested_options& options) {
   reader.nested_path() = outer_path;
   query_extras inner = std::exchange(reader.extras(), std::move(outer));
 
-  std::ranges::copy(inner.named, std::back_inserter(reader.extras().named));
   if (options.inner_hits != nullptr)
-    add_inner_hits({options.inner_hits, std::string{*options.path}, clause, std::move(inner)},
+    add_inner_hits({options.inner_hits,
+                    std::string{*options.path},
+                    clause,
+                    {inner.named, std::move(inner.inner_hits)}},
                    reader.extras().inner_hits);
+  std::ranges::move(inner.named, std::back_inserter(reader.extras().named));
   return clause;
 }
 
@@ -92,6 +96,8 @@ query read_nested(query_reader& reader, const json_value& body) {
                   path};
     });
   }
+  if (reader.fields() != nullptr && path_below(reader.nested_path(), path).empty())
+    return {match_none_query{}};
   nested_query nested{.clauses = {},
                       .path = std::string{path},
                       .parent_path = std::string{reader.nested_path()},

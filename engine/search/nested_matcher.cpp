@@ -226,9 +226,6 @@ float boost_of_children(const nested_query& node, float boost) noexcept {
 
 std::optional<nested_join> nested_join::between(const segment& data, std::string_view parent_path,
                                                 std::string_view path) {
-  if (!parent_path.empty() &&
-      !(path.starts_with(parent_path) && path.substr(parent_path.size()).starts_with('.')))
-    return std::nullopt;
   const nested_blocks blocks{data};
   const auto parents = blocks.level_of(parent_path);
   const auto children = blocks.level_of(path);

@@ -12,7 +12,7 @@ namespace troupe {
 
 /// The nested documents at one path, and those around them at another, in one segment.
 struct nested_join {
-  /// Nothing if no document at `parent_path` can hold one at `path`.
+  /// `path` lies below `parent_path`. Nothing if the segment has no document at one of them.
   [[nodiscard]] static std::optional<nested_join> between(const segment& data,
                                                           std::string_view parent_path,
                                                           std::string_view path);

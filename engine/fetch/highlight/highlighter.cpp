@@ -15,7 +15,7 @@
 #include "engine/mapping/field_listing.hpp"
 #include "engine/mapping/field_values.hpp"
 #include "engine/mapping/source_path.hpp"
-#include "engine/query/query_reader.hpp"
+#include "engine/query/query_parser.hpp"
 
 namespace troupe {
 namespace {
@@ -128,15 +128,17 @@ public:
         fields_(choose_fields(request, scope.fields)) {
     for (shown_field& shown : fields_) {
       check_options(shown, scope.fields);
-      prepare(shown);
+      make_finders(shown);
     }
     std::erase_if(fields_, [](const shown_field& shown) {
       return shown.finders.empty() && shown.options->no_match_size == 0;
     });
+    for (shown_field& shown : fields_)
+      find_paths(shown);
   }
 
   void write(json_writer& out, hit_document& document) {
-    limit_.restart();
+    begin_hit();
     bool is_open = false;
     for (shown_field& shown : fields_) {
       load_text(shown, document);
@@ -167,7 +169,18 @@ public:
   }
 
 private:
-  void prepare(shown_field& shown) {
+  /// Finders remember the terms that they meet. Making them anew now and then bounds that.
+  void begin_hit() {
+    steps_of_finders_ += limit_.restart();
+    if (steps_of_finders_ < work_limit::max_steps)
+      return;
+    for (shown_field& shown : fields_)
+      make_finders(shown);
+    steps_of_finders_ = limit_.restart();
+  }
+
+  void make_finders(shown_field& shown) {
+    shown.finders.clear();
     const highlight_options& options = *shown.options;
     const std::vector<target>& targets = targets_for(options.query);
     // `plain` takes the beginning of a text by its tokens.
@@ -177,8 +190,9 @@ private:
       if (!finder.all_sought().empty() || needs_tokens)
         shown.finders.push_back(std::move(finder));
     }
-    if (shown.finders.empty() && options.no_match_size == 0)
-      return;
+  }
+
+  void find_paths(shown_field& shown) const {
     const bool is_flattened_key = !shown.field->term_prefix.empty();
     for (const field_mapping* origin : source_fields_of(scope_.fields, *shown.field)) {
       const std::string_view path = is_flattened_key ? shown.name : origin->name;
@@ -190,13 +204,11 @@ private:
   /// `clause` is a `highlight_query`, or null.
   const std::vector<target>& targets_for(const json_value* clause) {
     const auto [found, is_new] = targets_.try_emplace(clause);
-    if (is_new && clause != nullptr) {
-      query_reader reader{&scope_.fields, scope_.context};
-      reader.nested_path() = scope_.nested_path;
-      found->second = targets_of(reader.read(*clause), scope_.documents);
-    } else if (is_new && scope_.wanted != nullptr) {
+    if (is_new && clause != nullptr)
+      found->second =
+          targets_of(parse_query(*clause, scope_.fields, scope_.context), scope_.documents);
+    else if (is_new && scope_.wanted != nullptr)
       found->second = targets_of(*scope_.wanted, scope_.documents);
-    }
     return found->second;
   }
 
@@ -276,6 +288,7 @@ private:
   highlight_scope scope_;
   std::int64_t max_analyzed_;
   work_limit limit_;
+  std::size_t steps_of_finders_ = 0;
   std::map<const json_value*, std::vector<target>> targets_;
   std::vector<shown_field> fields_;
 

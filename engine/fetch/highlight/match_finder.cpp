@@ -11,9 +11,6 @@
 namespace troupe::highlighting {
 namespace {
 
-/// Past this many, a term that no pattern wants is not remembered.
-constexpr std::size_t max_known_terms = 100'000;
-
 absl::string_view as_key(std::string_view term) noexcept {
   return {term.data(), term.size()};
 }
@@ -67,8 +64,8 @@ std::uint32_t match_finder::number_of(std::string_view term) {
     if (const float likeness = each.slot->pattern(term); likeness > 0)
       add_fit(known, {each.place.slot, each.place.sought, likeness});
   known.is_tried = true;
-  if (known.number != unwanted || terms_.size() < max_known_terms)
-    terms_.insert_or_assign(std::string{term}, known);
+  limit_.keep(sizeof(*terms_.begin()) + term.size());
+  terms_.insert_or_assign(std::string{term}, known);
   return known.number;
 }
 

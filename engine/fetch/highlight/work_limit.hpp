@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "engine/base/error.hpp"
 
@@ -12,7 +13,8 @@ class work_limit {
 public:
   static constexpr std::size_t max_steps = 50'000'000;
 
-  void restart() noexcept { steps_ = 0; }
+  /// Returns the steps taken since the last call.
+  std::size_t restart() noexcept { return std::exchange(steps_, 0); }
 
   void step(std::size_t count = 1) {
     steps_ += count;

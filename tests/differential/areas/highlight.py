@@ -4,9 +4,10 @@ import library
 from model import Case, Draw, Index, Json
 
 VECTORS = {"type": "text", "term_vector": "with_positions_offsets"}
+STEMS = VECTORS | {"analyzer": "english"}
 FIELDS: Json = {
     "serial": {"type": "integer"},
-    "body": VECTORS | {"fields": {"bare": {"type": "text"}, "stems": VECTORS | {"analyzer": "english"}}},
+    "body": VECTORS | {"fields": {"bare": {"type": "text"}, "stems": STEMS}},
     "notes": {"type": "text", "store": True, "index_options": "offsets"},
     "tags": {"type": "keyword", "ignore_above": 6},
 }
@@ -21,7 +22,7 @@ def prose(draw: Draw, most: int) -> str:
         if draw.chance(0.3):
             words.insert(draw.randrange(len(words)), draw.choice(ODDITIES))
         sentence = " ".join(words)
-        parts.append((sentence.capitalize() if draw.chance(0.8) else sentence) + draw.choice(ENDINGS))
+        parts += [sentence.capitalize() if draw.chance(0.8) else sentence, draw.choice(ENDINGS)]
     return "".join(parts).strip()
 
 

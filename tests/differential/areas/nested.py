@@ -92,7 +92,7 @@ def several(draw: Draw, more: Json = None) -> Json:
 
 
 def replies(draw: Draw) -> Json:
-    return several(draw, {"meta": lambda each: [{"edits": several(each)}, {"edits": several(each)}]})
+    return several(draw, {"meta": lambda each: [{"edits": several(each)} for _ in range(2)]})
 
 
 def level(**more: Json) -> Json:

@@ -5,6 +5,7 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
+#include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/base/split.hpp"
 #include "engine/fetch/highlight/request.hpp"

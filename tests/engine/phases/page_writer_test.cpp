@@ -4,6 +4,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "engine/base/error.hpp"
 #include "engine/phases/hits_request.hpp"
 #include "engine/phases/sort_column.hpp"
 #include "engine/search/searcher.hpp"
