@@ -2,6 +2,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -18,7 +19,7 @@ struct interval_rule {
     nothing,
     /// Each position of any of `terms`.
     terms,
-    /// The same for the terms that `pattern` finds. Expanding makes it `terms`.
+    /// The same for the at most `amount` terms that `pattern` finds. Expanding makes it `terms`.
     pattern,
 
     any_of,
@@ -44,6 +45,9 @@ struct interval_rule {
     after,
   };
 
+  /// Whether a document in which that part has no interval has none of this rule.
+  [[nodiscard]] bool needs_part(std::size_t index) const noexcept;
+
   kind is = kind::nothing;
   std::vector<interval_rule> parts{};
   std::uint32_t amount = 0;
@@ -51,13 +55,24 @@ struct interval_rule {
   /// Where the terms are, which need not be the field of the query.
   const field_mapping* field = nullptr;
   std::vector<std::string> terms{};
-  /// A `pattern_query`, a `fuzzy_query` or a `term_range_query`.
+  /// A `pattern_query` or a `term_range_query`.
   std::shared_ptr<const query> pattern{};
-  /// How a pattern is described. It stays when the pattern is expanded.
+  /// How a pattern is described, also once it is expanded; or a repetition that stands alone.
   std::string label{};
 
   bool operator==(const interval_rule&) const = default;
 };
+
+/// Whether it keeps the intervals that stand in some relation to none of its second part.
+[[nodiscard]] constexpr bool is_exclusion(interval_rule::kind is) noexcept {
+  return is >= interval_rule::kind::not_containing && is <= interval_rule::kind::not_overlapping;
+}
+
+/// The length of an interval that counts in full towards a score.
+[[nodiscard]] std::int64_t least_length(const interval_rule& rule) noexcept;
+
+/// In Lucene's notation. Terms that are not in `main_field`, which may be null, name theirs.
+[[nodiscard]] std::string describe(const interval_rule& rule, const field_mapping* main_field);
 
 /// Visits the terms of an expanded rule, but for those that a match must keep away from.
 void for_each_term(const interval_rule& rule,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/search/similarity.hpp"
+
 namespace troupe {
 namespace {
 
@@ -17,9 +19,10 @@ float combined(double required, double optional) noexcept {
   return static_cast<float>(required) + static_cast<float>(optional);
 }
 
-/// A sum of unrounded scores that is below this cannot round to `least`.
-double safely_below(float least) noexcept {
-  return least * (1 - 8.0 * std::numeric_limits<float>::epsilon());
+/// A sum of unrounded scores that is below this cannot round to `least`. It also allows for what is
+/// lost when bounds that add up to `all_best`, which may be huge, are taken from each other.
+double safely_below(float least, double all_best) noexcept {
+  return least * (1 - 8.0 * std::numeric_limits<float>::epsilon()) - all_best * 1e-12;
 }
 
 double sum_of_best(const std::vector<matcher*>& clauses) noexcept {
@@ -93,8 +96,9 @@ public:
 };
 
 bool_matcher::bool_matcher(matcher& matches, bool_clauses clauses)
-    : forwarding_matcher(matches, traits_of(matches, clauses),
-                         combined(sum_of_best(clauses.required), sum_of_best(clauses.optional))),
+    : forwarding_matcher(
+          matches, traits_of(matches, clauses),
+          finite_bound(combined(sum_of_best(clauses.required), sum_of_best(clauses.optional)))),
       clauses_(std::move(clauses.required)),
       required_count_(clauses_.size()),
       excluded_(std::move(clauses.excluded)),
@@ -170,8 +174,8 @@ std::size_t bool_matcher::next_in_pass(pass current, doc_range& range, float lea
                                        float* scores) {
   matcher& lead = *clauses_[current.lead];
   const bool lead_is_optional = current.lead >= required_count_;
-  const double enough = safely_below(least);
   const double all_best = required_bound_ + optional_bounds_[current.excluded];
+  const double enough = safely_below(least, all_best);
   doc_range stretch = lead.promising(range.within(traits().span),
                                      static_cast<float>(enough - (all_best - lead.best_score())));
   if (stretch.empty() || combined(required_bound_, optional_bounds_[current.excluded]) < least) {
@@ -221,7 +225,7 @@ std::size_t bool_matcher::next_in_pass(pass current, doc_range& range, float lea
 std::size_t bool_matcher::next_in_window(doc_range& range, float least, doc_id* docs,
                                          float* scores) {
   // A hit must match one of the first `essential` clauses: the others cannot get it there.
-  const double enough = safely_below(least);
+  const double enough = safely_below(least, required_bound_ + optional_bounds_[0]);
   std::size_t essential = clauses_.size() - required_count_;
   while (essential > 0 && required_bound_ + optional_bounds_[essential - 1] < enough)
     --essential;
@@ -263,7 +267,7 @@ float bool_matcher::best_score_in(doc_range range) {
   std::array<double, 2> bounds{};
   for (std::size_t index = 0; index < clauses_.size(); ++index)
     bounds[index < required_count_ ? 0 : 1] += clauses_[index]->best_score_in(range);
-  return combined(bounds[0], bounds[1]);
+  return finite_bound(combined(bounds[0], bounds[1]));
 }
 
 void bool_matcher::run_pass(pass current, doc_range range, hit_sink& sink, pacer& pace) {

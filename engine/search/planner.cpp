@@ -4,7 +4,7 @@
 
 #include "engine/base/error.hpp"
 #include "engine/search/bool_matcher.hpp"
-#include "engine/search/phrase_matcher.hpp"
+#include "engine/search/positions/phrase_planner.hpp"
 #include "engine/search/set_matchers.hpp"
 #include "engine/search/term_matcher.hpp"
 #include "engine/search/value_planner.hpp"
@@ -39,37 +39,18 @@ public:
       return nullptr;
     const field_reader& reader = *field.reader(segment_);
     const postings list = reader.list(term.lists[segment_]);
-    if (boost == 0)
-      return pool_.make<list_matcher>(list, 0);
-    const bm25_field& similarity = field.similarity();
-    const bm25_scorer scorer{similarity,
-                             similarity.weight(boost, similarity.idf(term.doc_frequency)), reader};
+    if (boost == 0 || field.model().kind() == similarity_kind::boolean)
+      return pool_.make<list_matcher>(list, boost);
+    const similarity& model = field.model();
+    const score_curve curve =
+        model.curve(boost, model.idf(term.scored_frequency(node.doc_frequency)));
     const bool has_frequencies = reader.layout().postings >= postings_detail::frequencies;
     if (!has_frequencies && !reader.layout().norms)
-      return pool_.make<list_matcher>(list, scorer.score_of(similarity.factors()[omitted_norm]));
-    return pool_.make<term_matcher>(list, has_frequencies, scorer);
+      return pool_.make<list_matcher>(list, model.score(curve, 1, omitted_norm));
+    return pool_.make<term_matcher>(list, has_frequencies, term_scorer{model, curve, reader});
   }
 
-  matcher* build(const phrase_query& node, float boost) {
-    field_lookup& field = terms_[*node.field];
-    std::vector<phrase_part> parts;
-    parts.reserve(node.terms.size());
-    double idf = 0;
-    for (const phrase_term& each : node.terms) {
-      const field_lookup::term_entry& term = field.find(each.term);
-      if (term.lists[segment_].doc_count == 0)
-        return nullptr;
-      parts.push_back({field.reader(segment_)->list(term.lists[segment_]),
-                       each.position - node.terms.front().position});
-      idf += field.similarity().idf(term.doc_frequency);
-    }
-    std::sort(parts.begin(), parts.end(), [](const phrase_part& left, const phrase_part& right) {
-      return left.list.doc_count() < right.list.doc_count();
-    });
-    const float weight = field.similarity().weight(boost, static_cast<float>(idf));
-    return pool_.make<phrase_matcher>(
-        parts, bm25_scorer{field.similarity(), weight, *field.reader(segment_)});
-  }
+  matcher* build(const phrase_query& node, float boost) { return plan_phrase(in_, node, boost); }
 
   template <class Node>
   matcher* build(const Node& node, float boost) {
@@ -88,7 +69,8 @@ public:
     bool_clauses clauses;
     if (!add_required(node.filter, 0, clauses.required))
       return nullptr;
-    return pool_.make<forwarding_matcher>(*unscored(clauses), boost);
+    matcher* matches = unscored(clauses);
+    return boost == 0 ? matches : pool_.make<forwarding_matcher>(*matches, boost);
   }
 
   matcher* build(const bool_query& node, float boost) {

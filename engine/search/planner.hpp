@@ -26,8 +26,8 @@ private:
   std::vector<std::unique_ptr<matcher>> matchers_;
 };
 
-/// Chooses how one segment of a view answers a query that is expanded and rewritten. A boost of
-/// zero makes every score zero, so it also stands for a clause that only filters.
+/// Chooses how one segment of a view answers a query that is expanded, blended and rewritten. A
+/// boost of zero makes every score zero, so it also stands for a clause that only filters.
 class segment_planner {
 public:
   segment_planner(const view& documents, std::size_t index, term_lookup& terms,
@@ -57,7 +57,6 @@ private:
 
 // Each stands beside its matcher. `boost` includes the node's own.
 [[nodiscard]] matcher* plan_node(segment_planner& in, const synonym_query& node, float boost);
-[[nodiscard]] matcher* plan_node(segment_planner& in, const blended_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const combined_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const pattern_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const intervals_query& node, float boost);

@@ -26,12 +26,21 @@ void move_to(std::vector<query>& from, std::vector<query>& to) {
   from.clear();
 }
 
+/// Of two terms that differ in a borrowed frequency, Lucene keeps the first.
+bool are_alike(const query& left, const query& right) {
+  const auto* first = std::get_if<term_query>(&left.node);
+  const auto* second = std::get_if<term_query>(&right.node);
+  if (first != nullptr && second != nullptr)
+    return first->field == second->field && first->term == second->term;
+  return left.node == right.node;
+}
+
 /// Makes clauses that differ only in their boosts into one.
 void merge_repeats(std::vector<query>& clauses) {
   for (std::size_t first = 0; first < clauses.size(); ++first) {
     double boost = clauses[first].boost;
     const auto repeats = [&](const query& other) {
-      const bool same = other.node == clauses[first].node;
+      const bool same = are_alike(other, clauses[first]);
       boost += same ? other.boost : 0;
       return same;
     };
@@ -70,10 +79,23 @@ bool cannot_match(const bool_query& node) noexcept {
          (node.must.empty() && node.filter.empty() && node.should.empty());
 }
 
+query boosted_by(query clause, float boost) {
+  clause.boost *= boost;
+  return clause;
+}
+
+/// A clause that only filters needs no `constant_score` around it, and no boost.
+void drop_scoring(query& clause) {
+  while (auto* constant = std::get_if<constant_score_query>(&clause.node)) {
+    if (constant->filter.size() != 1)
+      break;
+    query inner = std::move(constant->filter[0]);
+    clause = std::move(inner);
+  }
+  clause.boost = 1;
+}
+
 query rewrite_bool(bool_query node, float boost) {
-  for (auto* clauses : {&node.must, &node.filter, &node.should, &node.must_not})
-    for (query& clause : *clauses)
-      clause = rewrite(std::move(clause));
   std::erase_if(node.should, is_none);
   std::erase_if(node.must_not, is_none);
   if (cannot_match(node))
@@ -93,10 +115,10 @@ query rewrite_bool(bool_query node, float boost) {
   flatten_conjunctions(node.filter, node);
   merge_repeats(node.must);
 
-  if (node.filter.empty() && node.must_not.empty() && node.must.size() + node.should.size() == 1) {
-    query only = std::move(node.must.empty() ? node.should[0] : node.must[0]);
-    only.boost *= boost;
-    return only;
+  if (node.must_not.empty() && node.must.size() + node.should.size() + node.filter.size() == 1) {
+    if (!node.filter.empty())
+      return {constant_score_query{std::move(node.filter)}, 0};
+    return boosted_by(std::move(node.must.empty() ? node.should[0] : node.must[0]), boost);
   }
   if (node.must.size() == 1 && node.should.empty() && is_disjunction(plain_bool(node.must[0]))) {
     node.should = std::move(plain_bool(node.must[0])->should);
@@ -106,14 +128,28 @@ query rewrite_bool(bool_query node, float boost) {
   return {std::move(node), boost};
 }
 
+query rewrite_dis_max(dis_max_query node, float boost) {
+  std::erase_if(node.clauses, is_none);
+  if (node.clauses.size() <= 1 || node.tie_breaker == 1)
+    return rewrite_bool({{}, {}, std::move(node.clauses), {}}, boost);
+  return {std::move(node), boost};
+}
+
 }  // namespace
 
 query rewrite(query original) {
+  for_each_clause(original, [](query& clause, clause_role role) {
+    clause = rewrite(std::move(clause));
+    if (role != clause_role::scored)
+      drop_scoring(clause);
+  });
   if (auto* node = std::get_if<bool_query>(&original.node))
     return rewrite_bool(std::move(*node), original.boost);
-  if (auto* node = std::get_if<constant_score_query>(&original.node))
-    for (query& clause : node->filter)
-      clause = rewrite(std::move(clause));
+  if (auto* node = std::get_if<dis_max_query>(&original.node))
+    return rewrite_dis_max(std::move(*node), original.boost);
+  if (const auto* node = std::get_if<constant_score_query>(&original.node))
+    if (std::any_of(node->filter.begin(), node->filter.end(), is_none))
+      return {match_none_query{}};
   return original;
 }
 

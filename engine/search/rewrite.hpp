@@ -4,7 +4,7 @@
 
 namespace troupe {
 
-/// Simplifies boolean queries as Lucene does. That flattens them, which helps pruning, and it
+/// Simplifies compound queries as Lucene does. That flattens them, which helps pruning, and it
 /// decides where sums are rounded, so the low bits of scores depend on it.
 [[nodiscard]] query rewrite(query original);
 

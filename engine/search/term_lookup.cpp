@@ -9,17 +9,18 @@ field_lookup::field_lookup(const view& documents, const field_mapping& field) : 
   for (const live_segment& each : documents.segments()) {
     const field_reader* reader = readers_.emplace_back(each.data().field(field.name));
     if (reader != nullptr) {
-      doc_count_ += reader->docs_with_terms();
-      token_count_ += reader->token_count();
+      local_.doc_count += reader->docs_with_terms();
+      local_.token_count += reader->token_count();
     }
   }
 }
 
 const field_lookup::term_entry& field_lookup::find(std::string_view term) {
-  const auto [found, added] = terms_.try_emplace(term);
-  term_entry& entry = found->second;
-  if (!added)
-    return entry;
+  const auto known = terms_.lower_bound(term);
+  if (known != terms_.end() && known->first == term)
+    return known->second;
+  term_entry& entry = terms_.emplace_hint(known, term, term_entry{})->second;
+  entry.global_frequency = global_frequency(term);
   entry.lists.resize(readers_.size());
   absl::InlinedVector<std::pair<std::size_t, term_cursor>, 8> cursors;
   cursors.reserve(readers_.size());
@@ -36,31 +37,61 @@ const field_lookup::term_entry& field_lookup::find(std::string_view term) {
   return entry;
 }
 
-const bm25_field& field_lookup::similarity() {
-  if (!similarity_)
-    similarity_.emplace(field_.similarity.bm25, doc_count_, token_count_);
-  return *similarity_;
+std::optional<postings> field_lookup::list(std::string_view term, std::size_t segment) {
+  const postings_place& place = find(term).lists[segment];
+  if (place.doc_count == 0)
+    return std::nullopt;
+  return readers_[segment]->list(place);
 }
 
-void field_lookup::report(std::string_view term, field_statistics& out) {
-  out.doc_count = doc_count_;
-  out.token_count = token_count_;
-  out.doc_frequencies.emplace(term, find(term).doc_frequency);
+field_lookup::totals field_lookup::scored_totals() const noexcept {
+  return global_ != nullptr ? totals{global_->doc_count, global_->token_count} : local_;
 }
 
-void field_lookup::adopt(const field_statistics& global) {
-  doc_count_ = global.doc_count;
-  token_count_ = global.token_count;
-  similarity_.reset();
+const similarity& field_lookup::model() {
+  if (!model_)
+    model_.emplace(
+        field_.is_unscored ? similarity_options{similarity_kind::boolean} : field_.similarity,
+        scored_totals().doc_count, scored_totals().token_count);
+  return *model_;
+}
+
+void field_lookup::report(std::string_view term, std::uint64_t borrowed, field_statistics& out) {
+  out.doc_count = local_.doc_count;
+  out.token_count = local_.token_count;
+  out.doc_frequencies[std::string{term}] = borrowed != 0 ? borrowed : find(term).doc_frequency;
+}
+
+std::uint64_t field_lookup::global_frequency(std::string_view term) const {
+  if (global_ == nullptr)
+    return 0;
+  const auto found = global_->doc_frequencies.find(term);
+  return found == global_->doc_frequencies.end() ? 0 : found->second;
+}
+
+void field_lookup::adopt(const field_statistics* global) {
+  global_ = global;
+  model_.reset();
   for (auto& [term, entry] : terms_)
-    if (const auto found = global.doc_frequencies.find(term); found != global.doc_frequencies.end())
-      entry.doc_frequency = found->second;
+    entry.global_frequency = global_frequency(term);
+}
+
+field_lookup& term_lookup::operator[](const field_mapping& field) {
+  const auto [found, added] = fields_.try_emplace(field.name, documents_, field);
+  if (added && global_ != nullptr)
+    found->second.adopt(global_of(field.name));
+  return found->second;
+}
+
+const field_statistics* term_lookup::global_of(std::string_view field) const {
+  const auto found = global_->find(field);
+  return found == global_->end() || found->second.doc_count == 0 ? nullptr : &found->second;
 }
 
 void term_lookup::adopt(const statistics& global) {
+  global_ = &global;
   for (auto& [name, field] : fields_)
-    if (const auto found = global.find(name); found != global.end())
-      field.adopt(found->second);
+    field.adopt(global_of(name));
 }
 
 }  // namespace troupe

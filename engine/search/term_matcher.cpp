@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/search/score_kernels.hpp"
-
 namespace troupe {
 
 matcher_traits traits_of(const postings& list) noexcept {
@@ -42,32 +40,53 @@ std::uint64_t list_matcher::count(doc_range range, const doc_bitset* hidden, std
   return matcher::count(range, hidden, enough, pace);
 }
 
-term_matcher::term_matcher(const postings& list, bool has_frequencies, const bm25_scorer& scorer)
+term_matcher::term_matcher(const postings& list, bool has_frequencies, const term_scorer& scorer)
     : list_matcher(list, scorer.best_score(list)),
       scorer_(scorer),
       has_frequencies_(has_frequencies) {}
 
-std::size_t term_matcher::score(doc_batch docs, batch_place* places, float* scores) {
-  block_array<std::uint32_t> ranks;
+inline std::size_t term_matcher::find(doc_batch docs, batch_place* places, std::uint32_t* ranks) {
   const postings& list = cursor().list();
-  const std::size_t count = cursor().probe(docs, places, ranks.data());
+  const std::size_t count = cursor().probe(docs, places, ranks);
   if (has_frequencies_ && list.bitmap() != nullptr)
     for (std::size_t i = 0; i < count; ++i)
       ranks[i] = list.rank_in_bitmap(docs[places[i]]);
+  return count;
+}
+
+std::size_t term_matcher::frequencies(doc_batch docs, batch_place* places, std::uint32_t* found) {
+  const std::size_t count = find(docs, places, found);
   for (std::size_t i = 0; i < count; ++i)
-    scores[i] = scorer_.impact(docs[places[i]], has_frequencies_ ? list.frequency(ranks[i]) : 1);
-  kernels::saturate(scorer_.weight(), count, scores);
+    found[i] = frequency_at(found[i]);
+  return count;
+}
+
+std::size_t term_matcher::score(doc_batch docs, batch_place* places, float* scores) {
+  block_array<std::uint32_t> ranks;
+  const std::size_t count = find(docs, places, ranks.data());
+  scorer_.score(
+      count, [&](std::size_t i) { return docs[places[i]]; },
+      [&](std::size_t i) { return frequency_at(ranks[i]); }, scores);
   return count;
 }
 
 std::size_t term_matcher::next_scored(doc_range& range, float least, doc_id* docs, float* scores) {
-  const std::size_t count = scorer_.next_strong(cursor(), range, least, docs, scores, nullptr);
-  kernels::saturate(scorer_.weight(), count, scores);
+  if (scorer_.curve().is != score_curve::shape::root) [[likely]] {
+    const std::size_t count = scorer_.next_strong(cursor(), range, least, docs, scores, nullptr);
+    scorer_.curve().apply(count, scores);
+    return count;
+  }
+  // The impact does not fix the low bits of a classic score.
+  block_array<std::uint32_t> ranks;
+  const std::size_t count = scorer_.next_strong(cursor(), range, least, docs, scores, ranks.data());
+  scorer_.score(
+      count, [docs](std::size_t i) { return docs[i]; },
+      [&](std::size_t i) { return frequency_at(ranks[i]); }, scores);
   return count;
 }
 
 float term_matcher::best_score_in(doc_range range) {
-  return scorer_.best_score_in(cursor(), range);
+  return scorer_.best_score_in(cursor(), range, best_score());
 }
 
 doc_range term_matcher::promising(doc_range range, float least) {

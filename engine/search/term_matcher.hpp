@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/search/bm25.hpp"
 #include "engine/search/matcher.hpp"
 #include "engine/search/postings_cursor.hpp"
+#include "engine/search/term_scorer.hpp"
 
 namespace troupe {
 
@@ -24,18 +24,27 @@ private:
   postings_cursor cursor_;
 };
 
-/// The documents of one term, scored by BM25.
+/// The documents of one term, scored by their frequencies and lengths.
 class term_matcher final : public list_matcher {
 public:
-  term_matcher(const postings& list, bool has_frequencies, const bm25_scorer& scorer);
+  term_matcher(const postings& list, bool has_frequencies, const term_scorer& scorer);
 
   std::size_t score(doc_batch docs, batch_place* places, float* scores) override;
   std::size_t next_scored(doc_range& range, float least, doc_id* docs, float* scores) override;
   [[nodiscard]] float best_score_in(doc_range range) override;
   [[nodiscard]] doc_range promising(doc_range range, float least) override;
 
+  /// As `select`, with the term's frequency in each match.
+  std::size_t frequencies(doc_batch docs, batch_place* places, std::uint32_t* found);
+
 private:
-  bm25_scorer scorer_;
+  /// As `select`, with the ranks that `frequency_at` needs.
+  std::size_t find(doc_batch docs, batch_place* places, std::uint32_t* ranks);
+  [[nodiscard]] std::uint32_t frequency_at(std::uint32_t rank) noexcept {
+    return has_frequencies_ ? cursor().list().frequency(rank) : 1;
+  }
+
+  term_scorer scorer_;
   bool has_frequencies_;
 };
 

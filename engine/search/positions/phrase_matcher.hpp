@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/search/bm25.hpp"
 #include "engine/search/matcher.hpp"
 #include "engine/search/postings_cursor.hpp"
+#include "engine/search/term_scorer.hpp"
 
 namespace troupe {
 
@@ -15,13 +15,13 @@ struct phrase_part {
   std::uint32_t offset;
 };
 
-/// An exact phrase, scored by BM25. It intersects the terms' documents a batch at a time, and reads
+/// An exact phrase of single terms. It intersects the terms' documents a batch at a time, and reads
 /// positions only for those that are left. A phrase occurs no more often than any of its terms, so
 /// their frequencies bound its score.
 class phrase_matcher final : public matcher {
 public:
   /// `parts` are ordered from the rarest term to the commonest.
-  phrase_matcher(const std::vector<phrase_part>& parts, const bm25_scorer& scorer);
+  phrase_matcher(const std::vector<phrase_part>& parts, const term_scorer& scorer);
 
   std::size_t next(doc_range& range, doc_id* docs) override;
   std::size_t select(doc_batch docs, batch_place* places) override;
@@ -58,7 +58,7 @@ private:
   void write_scores(const doc_id* docs, std::size_t count, float* scores) const noexcept;
 
   std::vector<term> terms_;
-  bm25_scorer scorer_;
+  term_scorer scorer_;
   block_array<batch_place> origins_;
   block_array<std::uint32_t> frequencies_;
   std::vector<start> starts_;

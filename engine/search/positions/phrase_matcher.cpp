@@ -1,9 +1,9 @@
-#include "engine/search/phrase_matcher.hpp"
+#include "engine/search/positions/phrase_matcher.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
-#include "engine/search/score_kernels.hpp"
 #include "engine/search/term_matcher.hpp"
 
 namespace troupe {
@@ -40,8 +40,8 @@ matcher_traits traits_of(const std::vector<phrase_part>& parts) noexcept {
           matcher_traits::counting::as_costly, nullptr};
 }
 
-float best_score_of(const std::vector<phrase_part>& parts, const bm25_scorer& scorer) noexcept {
-  float best = scorer.weight();
+float best_score_of(const std::vector<phrase_part>& parts, const term_scorer& scorer) noexcept {
+  float best = std::numeric_limits<float>::infinity();
   for (const phrase_part& part : parts)
     best = std::min(best, scorer.best_score(part.list));
   return best;
@@ -49,7 +49,7 @@ float best_score_of(const std::vector<phrase_part>& parts, const bm25_scorer& sc
 
 }  // namespace
 
-phrase_matcher::phrase_matcher(const std::vector<phrase_part>& parts, const bm25_scorer& scorer)
+phrase_matcher::phrase_matcher(const std::vector<phrase_part>& parts, const term_scorer& scorer)
     : matcher(traits_of(parts), best_score_of(parts, scorer)),
       terms_(parts.begin(), parts.end()),
       scorer_(scorer) {}
@@ -136,9 +136,9 @@ std::size_t phrase_matcher::match(doc_id* docs, std::size_t count, std::size_t k
 
 void phrase_matcher::write_scores(const doc_id* docs, std::size_t count,
                                   float* scores) const noexcept {
-  for (std::size_t i = 0; i < count; ++i)
-    scores[i] = scorer_.impact(docs[i], frequencies_[i]);
-  kernels::saturate(scorer_.weight(), count, scores);
+  scorer_.score(
+      count, [docs](std::size_t i) { return docs[i]; },
+      [this](std::size_t i) { return frequencies_[i]; }, scores);
 }
 
 std::size_t phrase_matcher::next(doc_range& range, doc_id* docs) {
@@ -184,7 +184,7 @@ std::size_t phrase_matcher::score(doc_batch docs, batch_place* places, float* sc
 }
 
 float phrase_matcher::best_score_in(doc_range range) {
-  return std::min(best_score(), scorer_.best_score_in(terms_.front().cursor, range));
+  return scorer_.best_score_in(terms_.front().cursor, range, best_score());
 }
 
 doc_range phrase_matcher::promising(doc_range range, float least) {
