@@ -4,6 +4,7 @@
 #include <random>
 #include <string>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/mapping/analyze_request.hpp"
@@ -11,53 +12,10 @@
 #include "engine/mapping/field_values.hpp"
 #include "engine/mapping/sort_values.hpp"
 #include "engine/mapping/source_filter.hpp"
+#include "tests/engine/mapping/fixtures.hpp"
 
 namespace troupe {
 namespace {
-
-std::string properties(std::string_view members) {
-  return fmt::format(R"({{"properties":{{{}}}}})", members);
-}
-
-std::shared_ptr<const mapping> mapped(std::string_view members, std::string_view index = "{}") {
-  return mapping::create(settings::from_json(json_document{index}.root()), properties(members));
-}
-
-parsed_document parsed(const mapping& fields, std::string_view source) {
-  return std::get<parsed_document>(document_parser{}.parse(fields, {"1", "", source}));
-}
-
-/// Each value as `part:field=value`.
-std::string values(const mapping& fields, std::string_view source) {
-  const parsed_document document = parsed(fields, source);
-  std::string listed;
-  for (const field_value& value : document.values) {
-    listed += fmt::format("{}:{}=", value.part, value.field->name);
-    json_writer out{listed};
-    if (has_keys(value.field->type))
-      write_field_key(out, *value.field, value.number);
-    else
-      write_term(out, value.field->type, document.text(value));
-    listed += ' ';
-  }
-  std::erase(listed, '"');
-  return listed;
-}
-
-std::string grown(const mapping& fields, std::string_view source) {
-  const auto outcome = document_parser{}.parse(fields, {"1", "", source});
-  return fields.merge(std::get<mapping_update>(outcome).json)->json();
-}
-
-template <class Action>
-std::string failure(Action action) {
-  try {
-    static_cast<void>(action());
-  } catch (const error& refusal) {
-    return refusal.type();
-  }
-  return "none";
-}
 
 BOOST_AUTO_TEST_SUITE(mappings)
 
@@ -116,7 +74,7 @@ BOOST_AUTO_TEST_CASE(settings_supply_analyzers_and_similarities) {
   const auto fields = mapped(R"("a":{"type":"text"},"b":{"type":"text","analyzer":"simple"})",
                              R"({"index.similarity.default":{"type":"BM25","k1":0.9,"b":0.4},
                                  "index.analysis.analyzer.default_search.type":"keyword"})");
-  BOOST_TEST(fields->find("a")->similarity.k1 == 0.9F);
+  BOOST_TEST(fields->find("a")->similarity.bm25.k1 == 0.9F);
   BOOST_TEST(fields->find("a")->search_analyzer == fields->find_analyzer("default_search"));
   BOOST_TEST(fields->find("b")->search_analyzer == built_in_analyzer("simple"));
 }
