@@ -25,8 +25,10 @@ field_writer::field_writer(section_writer& out, schema::SegmentField::Builder pl
   place_.setName(std::string{name});
   place_.setPostingsDetail(static_cast<std::uint8_t>(layout.postings));
   place_.setColumnKind(static_cast<std::uint8_t>(layout.column));
-  if (name == id_field)
+  if (name == id_field) {
     term_filter_.resize(segment_docs / terms_per_filter_word + 1);
+    dictionary_ = term_dictionary_writer{/*marks_endings=*/false};
+  }
 }
 
 void field_writer::write_present(const doc_bitset& docs) {
