@@ -20,5 +20,7 @@ class pacer;
 
 /// A `bool_query` of the chosen terms.
 [[nodiscard]] query expand_node(const more_like_this_query& node, const view& documents);
+/// The same graph with terms in place of its prefixes.
+[[nodiscard]] query expand_node(const phrase_graph_query& node, const view& documents);
 
 }  // namespace troupe

@@ -58,6 +58,7 @@ private:
 // Each stands beside its matcher. `boost` includes the node's own.
 [[nodiscard]] matcher* plan_node(segment_planner& in, const synonym_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const combined_query& node, float boost);
+[[nodiscard]] matcher* plan_node(segment_planner& in, const phrase_graph_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const pattern_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const intervals_query& node, float boost);
 [[nodiscard]] matcher* plan_node(segment_planner& in, const range_relation_query& node,

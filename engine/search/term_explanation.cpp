@@ -9,6 +9,7 @@
 
 #include "engine/base/json_writer.hpp"
 #include "engine/query/description.hpp"
+#include "engine/search/positions/graph_matcher.hpp"
 #include "engine/search/positions/phrase_planner.hpp"
 #include "engine/search/term_matcher.hpp"
 #include "engine/search/term_pool.hpp"
@@ -166,6 +167,18 @@ explanation explain_node(segment_planner& in, const phrase_query& node, doc_id d
       node, doc,
       {field.model(), boost, doc_frequencies, named_frequency("phraseFreq", *frequency),
        in.reader(*node.field)->norms()[doc]});
+}
+
+explanation explain_node(segment_planner& in, const phrase_graph_query& node, doc_id doc,
+                         float boost) {
+  const std::optional<float> frequency = score_one(plan_graph_frequencies(in, node), doc);
+  if (!frequency)
+    return explanation::mismatch("no matching phrase");
+  const doc_frequency_list doc_frequencies = doc_frequencies_of(node, in.terms());
+  return explain_weight(
+      node, doc,
+      {in.terms()[*node.field].model(), boost, doc_frequencies,
+       named_frequency("phraseFreq", *frequency), in.reader(*node.field)->norms()[doc]});
 }
 
 explanation explain_node(segment_planner& in, const synonym_query& node, doc_id doc, float boost) {

@@ -9,6 +9,8 @@ namespace troupe {
                                        float boost);
 [[nodiscard]] explanation explain_node(segment_planner& in, const phrase_query& node, doc_id doc,
                                        float boost);
+[[nodiscard]] explanation explain_node(segment_planner& in, const phrase_graph_query& node,
+                                       doc_id doc, float boost);
 [[nodiscard]] explanation explain_node(segment_planner& in, const synonym_query& node, doc_id doc,
                                        float boost);
 [[nodiscard]] explanation explain_node(segment_planner& in, const combined_query& node, doc_id doc,
