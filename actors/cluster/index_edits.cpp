@@ -4,6 +4,7 @@
 #include "actors/cluster/dated_names.hpp"
 #include "actors/cluster/metadata_draft.hpp"
 #include "actors/cluster/names.hpp"
+#include "engine/analysis/word_files.hpp"
 #include "engine/base/wildcard.hpp"
 #include "engine/mapping/mapping.hpp"
 
@@ -24,6 +25,11 @@ void check_name_is_free(const cluster_state& state, std::string_view name) {
     throw invalid_index_name(name, "already exists as alias");
 }
 
+settings with_word_files(const metadata_draft& draft, settings values) {
+  const node_context& context = draft.context();
+  return word_folder{context.storage, context.data_path}.with_files(std::move(values));
+}
+
 settings initial_settings(const metadata_draft& draft, const index_state& index,
                           std::string_view provided_name, const settings& chosen) {
   settings values{{{"index.number_of_shards", "1"},
@@ -38,7 +44,7 @@ settings initial_settings(const metadata_draft& draft, const index_state& index,
   values.set("index.provided_name", std::string{provided_name});
   values.set("index.version.created", std::string{created_version});
   expand_replicas(values, count_data_nodes(draft.state()));
-  return values;
+  return with_word_files(draft, std::move(values));
 }
 
 void check_routing(const index_state& index) {
@@ -175,7 +181,12 @@ void set_closed(metadata_draft& draft, const index_state& index, bool closed) {
     return;
   index_state changed = index;
   changed.closed = closed;
-  changed.times_opened += closed ? 0 : 1;
+  if (!closed) {
+    ++changed.times_opened;
+    changed.adopt_settings(with_word_files(draft, index.settings));
+    if (changed.settings != index.settings)
+      changed.mapping = mapping::restore(changed.settings, index.mapping->json());
+  }
   put_checked(draft, std::move(changed));
 }
 

@@ -7,6 +7,7 @@
 #include "actors/cluster/known_settings.hpp"
 #include "actors/cluster/metadata_draft.hpp"
 #include "actors/cluster/names.hpp"
+#include "engine/analysis/word_files.hpp"
 #include "engine/base/units.hpp"
 #include "engine/base/wildcard.hpp"
 #include "engine/mapping/mapping.hpp"
@@ -67,6 +68,8 @@ setting_scope scope_of(std::string_view key) {
 }
 
 bool may_change(const index_state& index, std::string_view key) {
+  if (key.starts_with(word_file_prefix))
+    return false;
   const setting_scope scope = scope_of(key);
   return scope == setting_scope::dynamic || (scope == setting_scope::closed && index.closed);
 }
@@ -140,6 +143,8 @@ void update_index_settings(metadata_draft& draft, const index_state& index, cons
   if (!values.contains("index.number_of_replicas"))
     values.set("index.number_of_replicas", "1");
   expand_replicas(values, count_data_nodes(draft.state()));
+  if (index.closed)
+    values = word_folder{draft.context().storage, draft.context().data_path}.with_files(values);
   if (values == index.settings)
     return;
   index_state changed = index;

@@ -1,4 +1,6 @@
+#include "actors/gateway/analysis_warnings.hpp"
 #include "actors/gateway/endpoints.hpp"
+#include "engine/analysis/word_files.hpp"
 #include "engine/mapping/analyze_request.hpp"
 
 namespace troupe {
@@ -7,11 +9,12 @@ namespace {
 constexpr std::int64_t default_max_tokens = 10'000;
 
 /// `index` is null if the request names none.
-std::string answer(const request& in, const index_ptr& index) {
+std::string answer(const request& in, const index_ptr& index, const node_context& context) {
   const std::int64_t max_tokens =
       index ? index->settings.integer("index.analyze.max_token_count", default_max_tokens)
             : default_max_tokens;
   return answer_analyze_request(in.json_body().root(), index ? index->mapping.get() : nullptr,
+                                word_folder{context.storage, context.data_path},
                                 static_cast<std::size_t>(max_tokens));
 }
 
@@ -20,8 +23,9 @@ void analyze(const services& node, const request& in, const responder& out) {
   index_ptr index;
   if (const auto name = in.find("index"))
     index = resolve_for_read(*node.cluster.state(), *name).index;
-  node.context.jobs.submit(job_kind::search, [index = std::move(index), out] {
-    if (auto reply = attempt([&] { return answer(out.asked(), index); }); reply.ok())
+  warn_of_chinese_plugins(out);
+  node.context.jobs.submit(job_kind::search, [&node, index = std::move(index), out] {
+    if (auto reply = attempt([&] { return answer(out.asked(), index, node.context); }); reply.ok())
       out.send(200, std::move(reply.value()));
     else
       out.fail(reply.failure());

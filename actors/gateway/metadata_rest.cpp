@@ -5,6 +5,8 @@
 #include "actors/cluster/blocks.hpp"
 #include "actors/cluster/known_settings.hpp"
 #include "actors/cluster/names.hpp"
+#include "actors/gateway/analysis_warnings.hpp"
+#include "engine/analysis/word_files.hpp"
 #include "engine/base/date_format.hpp"
 #include "engine/base/wildcard.hpp"
 
@@ -88,6 +90,7 @@ change_builder change_from(const request& in, resolve_options defaults) {
 
 void acknowledge(const services& node, change_builder change, const responder& out,
                  change_describer describe) {
+  warn_of_chinese_plugins(out);
   node.cluster.change(std::move(change).finish(),
                       or_fail(out, [out, describe = std::move(describe)](
                                        const message<schema::MetadataChanged>& changed) {
@@ -125,7 +128,12 @@ void describe_indices(const services& node, const request& in, const responder& 
 }
 
 void write_settings(json_writer& out, const settings& values, bool flat) {
-  write_group(out, values, values.entries().begin(), "", flat);
+  settings::entry_map entries;
+  for (const auto& entry : values.entries())
+    if (!entry.first.starts_with(word_file_prefix))
+      entries.insert(entries.end(), entry);
+  const settings shown{std::move(entries)};
+  write_group(out, shown, shown.entries().begin(), "", flat);
 }
 
 void write_index_settings(json_writer& out, const index_state& index, const request& in) {

@@ -1,70 +1,56 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "engine/analysis/index_analysis.hpp"
 #include "engine/analysis/stages.hpp"
 #include "engine/base/settings.hpp"
 
 namespace troupe {
 
-/// The stages or analyzers of one kind, by name: those that an index defines, then the built-in.
-template <class Part>
-class part_catalog {
-public:
-  /// Makes a part from its `type` and options. Throws a 400 that names `name` if it cannot.
-  [[nodiscard]] static std::shared_ptr<const Part> make(std::string_view name,
-                                                        const settings& definition);
-
-  void add(std::string name, std::shared_ptr<const Part> part) {
-    defined_.emplace(std::move(name), std::move(part));
-  }
-
-  /// Null if there is none of that name.
-  [[nodiscard]] std::shared_ptr<const Part> find(std::string_view name) const;
-
-private:
-  std::map<std::string, std::shared_ptr<const Part>, std::less<>> defined_;
-};
-
-/// What `index.analysis.*` defines, beside all that is built in. Any thread may call.
+/// Makes stages: those that an index defines, then the built-in. `Stage` is `char_filter`,
+/// `tokenizer` or `token_filter`. A stage may depend on those `before` it, so each use makes one
+/// anew. A definition that is invalid throws a 400.
 class stage_catalog {
 public:
-  /// Throws a 400 for a definition that is invalid or names an unknown part.
-  explicit stage_catalog(const settings& index_settings = {});
+  /// They have full keys, and are empty if there is no index.
+  explicit stage_catalog(settings index_settings = {})
+      : index_settings_(std::move(index_settings)) {}
 
-  [[nodiscard]] const part_catalog<char_filter>& char_filters() const noexcept {
-    return char_filters_;
-  }
-  [[nodiscard]] const part_catalog<tokenizer>& tokenizers() const noexcept { return tokenizers_; }
-  [[nodiscard]] const part_catalog<token_filter>& token_filters() const noexcept {
-    return token_filters_;
-  }
+  [[nodiscard]] const settings& index_settings() const noexcept { return index_settings_; }
+  /// Checks every stage that the index defines, whether or not an analyzer uses it.
+  void check_definitions() const;
 
-  /// Null if there is none of that name. `default` is `standard` unless the index defines it.
-  [[nodiscard]] std::shared_ptr<const analyzer> find_analyzer(std::string_view name) const {
-    return analyzers_.find(name);
-  }
-  [[nodiscard]] std::shared_ptr<const analyzer> find_normalizer(std::string_view name) const;
+  /// Nothing if there is none of that name.
+  template <class Stage>
+  [[nodiscard]] std::optional<Stage> find(std::string_view name, const analyzer_chain& before,
+                                          bool is_branch = false) const;
+  /// From its `type` and options.
+  template <class Stage>
+  [[nodiscard]] Stage make(std::string name, settings options, const analyzer_chain& before) const;
 
 private:
-  [[nodiscard]] std::shared_ptr<const analyzer> make_analyzer(std::string_view name,
-                                                              const settings& definition) const;
-  [[nodiscard]] std::shared_ptr<const analyzer> make_normalizer(std::string_view name,
-                                                                const settings& definition) const;
-  [[nodiscard]] std::shared_ptr<const analyzer> make_chain(
-      std::string_view owner, const settings& definition,
-      std::shared_ptr<const tokenizer> splitter) const;
-
-  part_catalog<char_filter> char_filters_;
-  part_catalog<tokenizer> tokenizers_;
-  part_catalog<token_filter> token_filters_;
-  part_catalog<analyzer> analyzers_;
-  std::map<std::string, std::shared_ptr<const analyzer>, std::less<>> normalizers_;
+  settings index_settings_;
 };
+
+/// What settings and requests call a kind of stage.
+template <class Stage>
+inline constexpr std::string_view stage_kind = "filter";
+template <>
+inline constexpr std::string_view stage_kind<char_filter> = "char_filter";
+template <>
+inline constexpr std::string_view stage_kind<tokenizer> = "tokenizer";
+
+/// Adds a stage to the end of its part of `chain`. Throws a 400 if that is too long.
+void append_stage(analyzer_chain& chain, char_filter stage);
+void append_stage(analyzer_chain& chain, token_filter stage);
+/// Makes `chain`, whose tokenizer is `keyword`, a normalizer. Throws a 400 that begins with `owner`
+/// for a stage that would split, drop or stem a term.
+void restrict_to_normalizer(analyzer_chain& chain, std::string_view owner);
+
+/// Whether `name` is that of a plugin's analyzer or tokenizer, for which `chinese_words` stands in.
+[[nodiscard]] bool is_chinese_plugin(std::string_view name) noexcept;
 
 }  // namespace troupe

@@ -2,33 +2,38 @@
 
 #include <algorithm>
 
-#include "engine/base/error.hpp"
+#include "engine/analysis/text_editor.hpp"
 
 namespace troupe {
 
-void offset_map::anchor(std::size_t filtered, std::size_t original) {
-  anchors_.push_back({static_cast<std::uint32_t>(filtered), static_cast<std::uint32_t>(original)});
+token_filter token_filter::single_form() const {
+  return {.traits = traits, .apply = apply_singly ? apply_singly : apply, .name = name};
 }
 
-std::uint32_t offset_map::original(std::uint32_t filtered) const noexcept {
-  const auto after = std::ranges::upper_bound(anchors_, filtered, {}, &offset_pair::filtered);
-  if (after == anchors_.begin())
-    return filtered;
-  return std::prev(after)->original + (filtered - std::prev(after)->filtered);
-}
-
-std::size_t max_token_length(const settings& options) {
-  constexpr std::int64_t limit = 1 << 20;
-  const std::int64_t length = options.integer("max_token_length", 255);
-  if (length < 1 || length > limit)
-    throw error{errors::illegal_argument, "[max_token_length] must be from 1 to {}, but is [{}]",
-                limit, length};
-  return static_cast<std::size_t>(length);
-}
-
-void refuse_option(const settings& options, std::string_view key) {
-  if (options.contains(key))
-    throw error{errors::illegal_argument, "the analysis option [{}] is not supported yet", key};
+void analyzer_chain::tokenize(std::string_view text, token_list& out,
+                              const std::function<void(std::string_view)>& watch) const {
+  out.tokens.clear();
+  out.position_count = 0;
+  out.has_overlapping_grams = false;
+  out.original = text;
+  std::string edited;
+  std::vector<offset_map> maps;
+  for (const char_filter& stage : char_filters) {
+    text_editor editor{text, out.original.size(), maps.emplace_back()};
+    stage.apply(editor);
+    edited = editor.finish();
+    text = edited;
+    if (watch)
+      watch(text);
+  }
+  out.bytes = text;
+  splitter.split(text, out);
+  for (std::size_t stage = maps.size(); stage-- > 0;) {
+    for (token& each : out.tokens) {
+      each.start = maps[stage].original(each.start);
+      each.end = std::max(each.start, maps[stage].original(each.end));
+    }
+  }
 }
 
 }  // namespace troupe

@@ -2,79 +2,87 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/analysis/token_list.hpp"
-#include "engine/base/settings.hpp"
 
-// The three kinds of stage in an analyzer. A stage is immutable and cannot fail. To add one, write
-// its factory in a file of its own, declare it below and name it in `index_analysis.cpp`.
+// The three kinds of stage in an analyzer. A stage is immutable and cheap to copy. To add one,
+// write its factory, declare it in its folder's header and name it in `stage_catalog.cpp`.
 namespace troupe {
 
-/// Leads from offsets in a filtered text back to the text that it was made from.
-class offset_map {
-public:
-  /// From `filtered` on, the two texts run in step. Call in ascending order; the last call wins.
-  void anchor(std::size_t filtered, std::size_t original);
-  [[nodiscard]] std::uint32_t original(std::uint32_t filtered) const noexcept;
+class text_editor;
 
-private:
-  struct offset_pair {
-    std::uint32_t filtered;
-    std::uint32_t original;
-  };
-  std::vector<offset_pair> anchors_;
+inline constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
+
+/// Multiplies two bounds, of which either may be `unbounded`.
+[[nodiscard]] constexpr std::size_t times(std::size_t left, std::size_t right) noexcept {
+  return right != 0 && left > unbounded / right ? unbounded : left * right;
+}
+
+/// What becomes of a filter when the rules of a later synonym filter are analyzed.
+enum class rule_role : std::uint8_t { applied, skipped, refused };
+
+/// What a chain must know about a stage without running it.
+struct stage_traits {
+  /// At most how many times as large it makes any one term, and all terms with a byte to spare for
+  /// each. A stage that may throw for any other reason than size is `unbounded`.
+  std::size_t growth = 1;
+  /// About how many tokens it makes of a word. At least 2 if it may stack them.
+  std::size_t weight = 1;
+  /// Whether it changes a term but never splits, drops or stems it.
+  bool normalizes = false;
+  /// Whether it reads or sets `token::is_keyword`.
+  bool heeds_keywords = false;
+  bool is_search_only = false;
+  rule_role in_synonym_rules = rule_role::applied;
+  std::optional<shingle_sizes> shingles{};
 };
 
-class char_filter {
-public:
-  virtual ~char_filter() = default;
-  /// May stop early once the result is longer than `limit` bytes.
-  [[nodiscard]] virtual std::string apply(std::string_view text, std::size_t limit,
-                                          offset_map& offsets) const = 0;
+struct char_filter {
+  stage_traits traits{};
+  std::function<void(text_editor&)> apply{};
+  std::string name{};
 };
 
-class tokenizer {
-public:
-  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
-
-  virtual ~tokenizer() = default;
-  /// `out` has no tokens yet, and a copy of `text` as its bytes.
-  virtual void split(std::string_view text, token_list& out) const = 0;
+struct tokenizer {
+  /// Its growth leaves room for a change of case, which may make a term half as long again.
+  stage_traits traits{.growth = 2};
   /// In bytes, however the case of a term is changed later.
-  [[nodiscard]] virtual std::size_t longest_term() const noexcept = 0;
+  std::size_t longest_term = unbounded;
+  /// The list has no tokens yet, and a copy of the text as its bytes.
+  std::function<void(std::string_view, token_list&)> split{};
+  std::string name{};
 };
 
-class token_filter {
-public:
-  virtual ~token_filter() = default;
-  virtual void apply(token_list& list) const = 0;
+struct token_filter {
+  stage_traits traits{};
+  std::function<void(token_list&)> apply{};
+  /// If set, it stands for `apply` where each token must stay one: in normalizers and rules.
+  std::function<void(token_list&)> apply_singly{};
+  std::string name{};
+
+  [[nodiscard]] token_filter single_form() const;
 };
 
 struct analyzer_chain {
-  std::vector<std::shared_ptr<const char_filter>> char_filters;
-  std::shared_ptr<const tokenizer> splitter;
-  std::vector<std::shared_ptr<const token_filter>> token_filters;
-  std::uint32_t position_gap = 100;
+  /// Runs the character filters and the tokenizer. `watch` sees the text after each of the former.
+  void tokenize(std::string_view text, token_list& out,
+                const std::function<void(std::string_view)>& watch = {}) const;
+
+  std::vector<char_filter> char_filters{};
+  tokenizer splitter{};
+  std::vector<token_filter> filters{};
+  std::string name{};
+  /// Whether a user put it together, so that `_analyze` explains it stage by stage.
+  bool is_custom = false;
+  std::uint32_t position_gap = analyzer::default_position_gap;
+  std::uint32_t offset_gap = 1;
 };
-
-/// Reads the option `max_token_length`, which counts UTF-16 code units.
-[[nodiscard]] std::size_t max_token_length(const settings& options);
-/// Throws if `options` has `key`, which would change the tokens but is not implemented.
-void refuse_option(const settings& options, std::string_view key);
-
-[[nodiscard]] std::shared_ptr<const char_filter> make_mapping_filter(const settings& options);
-
-[[nodiscard]] std::shared_ptr<const tokenizer> make_keyword_tokenizer(const settings& options);
-[[nodiscard]] std::shared_ptr<const tokenizer> make_letter_tokenizer(const settings& options);
-[[nodiscard]] std::shared_ptr<const tokenizer> make_lowercase_tokenizer(const settings& options);
-[[nodiscard]] std::shared_ptr<const tokenizer> make_standard_tokenizer(const settings& options);
-[[nodiscard]] std::shared_ptr<const tokenizer> make_whitespace_tokenizer(const settings& options);
-
-[[nodiscard]] std::shared_ptr<const token_filter> make_lowercase_filter(const settings& options);
 
 }  // namespace troupe

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/analysis/analyzer.hpp"
+#include "engine/base/error.hpp"
 #include "engine/index/term_table.hpp"
 #include "engine/mapping/field_mapping.hpp"
 
@@ -88,8 +89,23 @@ private:
     return tokens;
   }
 
+  /// The text passed these checks before its write was acknowledged. But a log may be replayed
+  /// after the analyzer has changed, and then the document counts for more than its terms.
+  void analyze(std::string_view text) {
+    try {
+      field_.index_analyzer->analyze(text, analyzed_);
+    } catch (const error& failure) {
+      if (!failure.is(errors::illegal_argument))
+        throw;
+      analyzed_ = {};
+    }
+    if (field_.index_analyzer->longest_term() > max_term_bytes)
+      std::erase_if(analyzed_.tokens,
+                    [](const token& each) { return each.term_size > max_term_bytes; });
+  }
+
   void add_text(std::string_view text, std::uint64_t first_position) {
-    field_.index_analyzer->analyze(text, analyzed_);
+    analyze(text);
     const std::vector<token>& tokens = analyzed_.tokens;
     hashed_.resize(std::max(hashed_.size(), tokens.size()));
     for (std::size_t i = 0; i < tokens.size(); ++i)
@@ -99,7 +115,8 @@ private:
       add_token(hashed_[i], first_position + tokens[i].position);
       stacked += i > 0 && tokens[i].position == tokens[i - 1].position ? 1 : 0;
     }
-    documents_.back().length += static_cast<std::uint32_t>(tokens.size()) - stacked;
+    documents_.back().length += static_cast<std::uint32_t>(tokens.size()) -
+                                (field_.similarity.discount_overlaps ? stacked : 0);
   }
 
   void add_token(const term_table::hashed_term& term, std::uint64_t position) {

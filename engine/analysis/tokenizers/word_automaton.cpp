@@ -1,4 +1,4 @@
-#include "engine/analysis/word_automaton.hpp"
+#include "engine/analysis/tokenizers/word_automaton.hpp"
 
 #include <algorithm>
 #include <bitset>

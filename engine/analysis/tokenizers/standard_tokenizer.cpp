@@ -1,12 +1,12 @@
-#include "engine/analysis/standard_tokenizer.hpp"
+#include "engine/analysis/tokenizers/standard_tokenizer.hpp"
 
 #include <absl/strings/ascii.h>
 
 #include <bit>
 
 #include "engine/analysis/byte_vector.hpp"
-#include "engine/analysis/stages.hpp"
-#include "engine/analysis/word_automaton.hpp"
+#include "engine/analysis/tokenizers/tokenizers.hpp"
+#include "engine/analysis/tokenizers/word_automaton.hpp"
 #include "engine/base/utf8.hpp"
 
 namespace troupe {
@@ -59,11 +59,11 @@ std::uint64_t word_bytes(const block_classes& before, const block_classes& block
 
 /// Finds runs of word bytes a block at a time. A run in ASCII that begins with a letter is a token
 /// as it stands; any other goes to `scan_words`.
-class standard_tokenizer final : public tokenizer {
+class standard_splitter {
 public:
-  explicit standard_tokenizer(std::size_t max_length) noexcept : max_length_(max_length) {}
+  explicit standard_splitter(std::size_t max_length) noexcept : max_length_(max_length) {}
 
-  void split(std::string_view text, token_list& out) const override {
+  void operator()(std::string_view text, token_list& out) const {
     out.bytes.append(2 * block_size + 1, '\0');
     const char* padded = out.bytes.data();
     block_classes before;
@@ -77,8 +77,6 @@ public:
     }
     out.bytes.resize(text.size());
   }
-
-  [[nodiscard]] std::size_t longest_term() const noexcept override { return 3 * max_length_; }
 
 private:
   /// The run that reaches the end of a block.
@@ -117,36 +115,45 @@ private:
   std::size_t max_length_;
 };
 
+inline word_match run_automaton(const word_state* states, std::string_view text,
+                                std::size_t max_length) noexcept {
+  word_match found;
+  std::size_t length = 0;
+  std::uint16_t state = word_state::start;
+  for (std::size_t reached = 0; reached < text.size();) {
+    const char32_t code_point = next_code_point(text, reached);
+    if (length == 0)
+      found.size = reached;
+    length += utf16_size(code_point);
+    state = states[state].next[static_cast<std::size_t>(word_class_of(code_point))];
+    if (state == word_state::dead || length > max_length)
+      break;
+    if (states[state].accepts)
+      found = {reached, states[state].accepts};
+  }
+  return found;
+}
+
 }  // namespace
+
+word_match match_word(std::string_view text, std::size_t max_length) {
+  return run_automaton(word_automaton().data(), text, max_length);
+}
 
 void scan_words(std::string_view text, std::size_t offset, std::size_t max_length,
                 token_list& out) {
   const word_state* states = word_automaton().data();
   while (offset < text.size()) {
-    const std::size_t start = offset;
-    std::optional<token_type> type;
-    std::size_t length = 0;
-    std::uint16_t state = word_state::start;
-    for (std::size_t reached = start; reached < text.size();) {
-      const char32_t code_point = next_code_point(text, reached);
-      if (length == 0)
-        offset = reached;
-      length += utf16_size(code_point);
-      state = states[state].next[static_cast<std::size_t>(word_class_of(code_point))];
-      if (state == word_state::dead || length > max_length)
-        break;
-      if (states[state].accepts) {
-        type = states[state].accepts;
-        offset = reached;
-      }
-    }
-    if (type)
-      out.add(start, offset, *type);
+    const word_match found = run_automaton(states, text.substr(offset), max_length);
+    if (found.type)
+      out.add(offset, offset + found.size, *found.type);
+    offset += found.size;
   }
 }
 
-std::shared_ptr<const tokenizer> make_standard_tokenizer(const settings& options) {
-  return std::make_shared<standard_tokenizer>(max_token_length(options));
+tokenizer make_standard_tokenizer(const stage_definition& definition) {
+  const std::size_t max_length = definition.max_token_length();
+  return {.longest_term = 3 * max_length, .split = standard_splitter{max_length}};
 }
 
 }  // namespace troupe

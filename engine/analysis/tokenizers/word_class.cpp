@@ -1,4 +1,4 @@
-#include "engine/analysis/word_class.hpp"
+#include "engine/analysis/tokenizers/word_class.hpp"
 
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>

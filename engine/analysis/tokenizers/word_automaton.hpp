@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/analysis/token_list.hpp"
-#include "engine/analysis/word_class.hpp"
+#include "engine/analysis/tokenizers/word_class.hpp"
 
 namespace troupe {
 
