@@ -42,6 +42,29 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(simdjson REQUIRED)
 
+# Most of a file's compiling goes to library headers and their templates, so an optimized build
+# joins up to a dozen files of a folder. No two files of a folder may share a private name.
+function(troupe_join_sources target)
+  if(CMAKE_BUILD_TYPE STREQUAL Debug)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    # A file that configures a library by macros, as Highway's kernels do, stays alone.
+    file(STRINGS ${source} macros REGEX "^#define " LIMIT_COUNT 1)
+    if(macros)
+      continue()
+    endif()
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(folder ${folder} NAME)
+    math(EXPR seen_${folder} "${seen_${folder}} + 1")
+    math(EXPR part "(${seen_${folder}} - 1) / 12")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${part})
+  endforeach()
+endfunction()
+
 # Makes the library `troupe_<folder>` from the sources of `folder`. A folder may include and link
 # only the folders declared before it, and the libraries named after it.
 function(troupe_layer folder)
@@ -72,6 +95,7 @@ function(troupe_layer folder)
   add_custom_target(${target}_layering DEPENDS ${stamp})
   add_library(${target} STATIC ${files})
   add_dependencies(${target} ${target}_layering)
+  troupe_join_sources(${target})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(${target} PUBLIC ${previous} ${ARGN})
 endfunction()

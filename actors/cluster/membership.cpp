@@ -15,7 +15,7 @@ constexpr std::chrono::seconds joining_patience{60};
 constexpr std::chrono::seconds rejoining_patience{3};
 /// Longer than the lease of a run that has ended can last.
 constexpr std::chrono::seconds rival_patience{15};
-constexpr std::chrono::milliseconds retry_delay{100};
+constexpr std::chrono::milliseconds rejoin_delay{100};
 
 /// Where a single node's shard stands as that node founds a cluster.
 shard_placement placed_on(const std::string& node_id) {
@@ -113,7 +113,7 @@ void membership::found() {
     is_writing_ = false;
     // The watch may not have told yet of the cluster that this node, or another, has founded.
     if (keeper_.standing() == store_standing::empty)
-      next_review_.set(context_.now() + retry_delay);
+      next_review_.set(context_.now() + rejoin_delay);
     else
       review();
   });
@@ -229,7 +229,7 @@ void membership::write_own_keys(const std::vector<node_run>& lost) {
   is_writing_ = true;
   keeper_.commit(std::move(changes), [this](const outcome<bool>& committed) {
     is_writing_ = false;
-    committed.ok() ? review() : next_review_.set(context_.now() + retry_delay);
+    committed.ok() ? review() : next_review_.set(context_.now() + rejoin_delay);
   });
 }
 

@@ -21,7 +21,8 @@ constexpr std::size_t page_bytes = 1 << 20;
 /// More than the terms and assignments that a member which was left out can have seen since.
 constexpr std::int64_t unseen_steps = 1000;
 
-wire<schema::MetadataCopyRequest> copy_request(bool wants_entries, const std::string& after_key) {
+wire<schema::MetadataCopyRequest> request_for_copy(bool wants_entries,
+                                                   const std::string& after_key) {
   message_builder<schema::MetadataCopyRequest> request;
   request->setWantsEntries(wants_entries);
   request->setAfterKey(after_key);
@@ -102,7 +103,8 @@ void metadata_rebuilder::ask_members() {
   for (const member_ptr& node : state.members())
     current_->revisions[node->id];
   for (auto& each : current_->revisions) {
-    ask_from(self_, peers_.to<metadata_actor>(each.first), caf::infinite, copy_request(false, ""),
+    ask_from(self_, peers_.to<metadata_actor>(each.first), caf::infinite,
+             request_for_copy(false, ""),
              [this, revision = &each.second](outcome<copy_answer> answer) {
                *revision = attempt([&] { return answer.value()->getRevision(); });
                if (std::ranges::all_of(current_->revisions,
@@ -127,7 +129,7 @@ void metadata_rebuilder::choose_source() {
 void metadata_rebuilder::fetch_page() {
   const store_contents& so_far = current_->contents;
   ask_from(self_, peers_.to<metadata_actor>(current_->source), caf::infinite,
-           copy_request(true, so_far.empty() ? "" : so_far.rbegin()->first),
+           request_for_copy(true, so_far.empty() ? "" : so_far.rbegin()->first),
            [this](outcome<copy_answer> answer) {
              step([&] {
                const auto page = *answer.value();

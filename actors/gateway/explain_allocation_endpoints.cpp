@@ -92,7 +92,7 @@ void write_decision(json_writer& out, const node_decision& each) {
   out.end_object();
 }
 
-void explain(const services& node, const request& in, const responder& out) {
+void explain_allocation(const services& node, const request& in, const responder& out) {
   // Every node's decision is always explained.
   std::ignore = in.boolean("include_yes_decisions", false);
   const state_ptr state = node.cluster.state();
@@ -123,7 +123,7 @@ void explain(const services& node, const request& in, const responder& out) {
 }  // namespace
 
 void add_explain_allocation_routes(router& routes) {
-  routes.add("GET POST", "/_cluster/allocation/explain", explain,
+  routes.add("GET POST", "/_cluster/allocation/explain", explain_allocation,
              {timeout_parameters, "index shard primary current_node include_yes_decisions"});
 }
 

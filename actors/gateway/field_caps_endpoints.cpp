@@ -69,16 +69,16 @@ bool asks_for_dates(const query& wanted) {
   return found;
 }
 
-enum class verdict : std::uint8_t { cannot_match, may_match, ask_shards };
+enum class filter_verdict : std::uint8_t { cannot_match, may_match, ask_shards };
 
 /// The mapping settles most filters. As in Elasticsearch, only dates are looked for in the shards.
-verdict judge(const json_value& filter, const index_state& index, std::int64_t now) {
+filter_verdict judge(const json_value& filter, const index_state& index, std::int64_t now) {
   const std::shared_ptr<const mapping> fields = mapping_for_request(index.mapping);
   const query wanted =
       rewrite(parse_query(filter, *fields, {.now = now, .index_name = index.name}));
   if (std::holds_alternative<match_none_query>(wanted.node))
-    return verdict::cannot_match;
-  return asks_for_dates(wanted) ? verdict::ask_shards : verdict::may_match;
+    return filter_verdict::cannot_match;
+  return asks_for_dates(wanted) ? filter_verdict::ask_shards : filter_verdict::may_match;
 }
 
 /// An index whose shards fail may match.
@@ -99,10 +99,11 @@ void filter_and_send(const services& node, const json_value& filter, capabilitie
   std::vector<std::size_t> probed;
   for (std::size_t place = 0; place < call.indices.size(); ++place) {
     index_ptr& index = call.indices[place];
-    const verdict found = needs_documents ? verdict::ask_shards : judge(filter, *index, now);
-    if (found == verdict::cannot_match) {
+    const filter_verdict found =
+        needs_documents ? filter_verdict::ask_shards : judge(filter, *index, now);
+    if (found == filter_verdict::cannot_match) {
       index = nullptr;
-    } else if (found == verdict::ask_shards) {
+    } else if (found == filter_verdict::ask_shards) {
       probes.push_back({.search = probe, .indices = index->name});
       probed.push_back(place);
     }

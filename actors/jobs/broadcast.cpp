@@ -23,9 +23,9 @@ bool is_active(const cluster_state& state, const shard_call& call) {
   return index && copy != nullptr && state.is_active(*index, *copy);
 }
 
-class gathering : public std::enable_shared_from_this<gathering> {
+class pending_broadcast : public std::enable_shared_from_this<pending_broadcast> {
 public:
-  gathering(const cluster_service& cluster, callback<std::vector<shard_call>> next)
+  pending_broadcast(const cluster_service& cluster, callback<std::vector<shard_call>> next)
       : cluster_(cluster), next_(std::move(next)) {}
 
   /// A copy that is starting may already serve by another node's metadata, so a refresh goes to it
@@ -145,7 +145,7 @@ void broadcast(const links& peers, const cluster_service& cluster,
                const std::vector<index_ptr>& indices, schema::ShardCommand::Reader command,
                bool only_primaries, callback<std::vector<shard_call>> next) {
   const state_ptr state = cluster.state();
-  const auto all = std::make_shared<gathering>(cluster, std::move(next));
+  const auto all = std::make_shared<pending_broadcast>(cluster, std::move(next));
   for (const index_ptr& index : indices) {
     for (std::uint32_t number = 0; number < index->routing.shards; ++number)
       all->add_shard(*state, index, number, only_primaries, command.isRefresh());

@@ -8,7 +8,7 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{512} << 10;
-constexpr std::size_t window_requests = 4;
+constexpr std::size_t chunks_in_flight = 4;
 
 }  // namespace
 
@@ -38,7 +38,7 @@ void file_stream::begin(shard_image image) {
 }
 
 void file_stream::pump() {
-  if (is_reading_ || requests_in_flight_ >= window_requests)
+  if (is_reading_ || requests_in_flight_ >= chunks_in_flight)
     return;
   if (segment_ < image_.documents->segments().size())
     return read_chunk();

@@ -21,7 +21,7 @@ using file_request = wire<schema::FileRequest>;
 
 constexpr std::chrono::seconds first_retry_delay = 1s;
 constexpr std::chrono::seconds longest_retry_delay = 1min;
-constexpr auto report_pause = 500ms;
+constexpr auto own_report_pause = 500ms;
 
 /// Gives a copy the role that the metadata says it has.
 class shard_owner {
@@ -189,7 +189,7 @@ private:
     context_.report(copy_report::kind::failed, context_.own_copy(), {}, why,
                     [=, this](const outcome<done>& reported) {
                       if (!reported.ok())
-                        context_.after(report_pause,
+                        context_.after(own_report_pause,
                                        [=, this] { report_failure(why, term, assignment); });
                     });
   }

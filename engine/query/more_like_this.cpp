@@ -27,7 +27,7 @@
 namespace troupe {
 namespace {
 
-constexpr std::string_view query_type = "more_like_this";
+constexpr std::string_view likeness_type = "more_like_this";
 /// The rest of a liked text is not looked at.
 constexpr std::size_t max_text_tokens = 5000;
 constexpr std::size_t all_tokens = std::numeric_limits<std::size_t>::max();
@@ -143,7 +143,7 @@ like_request read_request(query_reader& reader, const json_value& body) {
     else if (key == "fields")
       request.fields = option.as_texts();
     else if (key == "analyzer")
-      request.chain = read_analyzer(reader, query_type, option);
+      request.chain = read_analyzer(reader, likeness_type, option);
     else if (key == "minimum_should_match")
       request.like.minimum = read_minimum(option).value_or("30%");
     else if (key == "boost_terms")
@@ -247,7 +247,7 @@ private:
     const json_value* other =
         document.analyzers == nullptr ? nullptr : document.analyzers->find(field.name);
     const auto chain =
-        other == nullptr ? field.index_analyzer : read_analyzer(reader_, query_type, *other);
+        other == nullptr ? field.index_analyzer : read_analyzer(reader_, likeness_type, *other);
     // As in Elasticsearch, a stored document shows no copied values, and others no nested ones.
     std::vector<const field_mapping*> origins = source_fields_of(*reader_.fields(), field);
     if (document.id)

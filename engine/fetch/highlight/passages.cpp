@@ -50,7 +50,7 @@ void add_matches(const match_finder& finder, std::uint64_t first_kind, work_limi
       out.push_back({each.span, first_kind + std::uint64_t{2} * each.term, frequencies[each.term]});
 }
 
-std::vector<weighed_match> find_matches(const fragment_source& source) {
+std::vector<weighed_match> find_weighed_matches(const fragment_source& source) {
   std::vector<weighed_match> matches;
   std::uint64_t first_kind = 0;
   for (match_finder& finder : source.finders) {
@@ -177,7 +177,7 @@ void sort_by_score(std::vector<fragment>& fragments) {
 }
 
 std::vector<fragment> passages_of(const fragment_source& source) {
-  std::vector<weighed_match> matches = find_matches(source);
+  std::vector<weighed_match> matches = find_weighed_matches(source);
   if (matches.empty() && source.options.no_match_size > 0)
     return opening_of(source.text, source.options.no_match_size);
 

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t overhead = 96;
 /// A larger batch is split, so that each record is filled, summed and written from the cache.
 constexpr std::size_t record_bytes = std::size_t{256} << 10;
-constexpr std::size_t operations_per_task = 128;
+constexpr std::size_t operations_per_job = 128;
 
 void write_operation(schema::LogRecord::Operation::Builder out, const logged_write& logged) {
   const buffered_write& write = *logged.write;
@@ -116,11 +116,11 @@ std::vector<buffered_write> entry_parser::parse(const log_entry& entry, executor
          {operation.getSeqNo(), entry.writes().getPrimaryTerm(), operation.getVersion()},
          {},
          !operation.getIsNew()});
-  const std::size_t tasks = (writes.size() + operations_per_task - 1) / operations_per_task;
+  const std::size_t tasks = (writes.size() + operations_per_job - 1) / operations_per_job;
   parallel_for(jobs, job_kind::write, tasks, [&](std::size_t task) {
     document_parser parser;
-    const auto rest = std::span{writes}.subspan(task * operations_per_task);
-    for (buffered_write& write : rest.first(std::min(rest.size(), operations_per_task)))
+    const auto rest = std::span{writes}.subspan(task * operations_per_job);
+    for (buffered_write& write : rest.first(std::min(rest.size(), operations_per_job)))
       if (!write.is_delete())
         write.parsed = std::get<parsed_document>(
             parser.parse(*fields_, {write.id.text, write.routing, write.source}));

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 using boost::unit_test::data::xrange;
 
-constexpr std::string_view grouped = R"({"query":{"match":{"text":"oak yew"}},"size":3,
+constexpr std::string_view collapsing = R"({"query":{"match":{"text":"oak yew"}},"size":3,
     "collapse":{"field":"kind","inner_hits":{"name":"a"}}})";
 
 /// Runs to the end, with nothing getting to or from one node.
@@ -65,10 +65,10 @@ BOOST_DATA_TEST_CASE(with_one_replica_a_node_may_die_at_any_moment, xrange(3), d
   simulation world{{.nodes = 3, .seed = static_cast<std::uint64_t>(dead)}};
   world.create_index(woods("w", 3, 2));
   const search_options global{.type = search_type::dfs_query_then_fetch};
-  const std::string expected = world.search(world.plan({"w"}, grouped, global))->reply();
+  const std::string expected = world.search(world.plan({"w"}, collapsing, global))->reply();
   int moment = 0;
   for (;; ++moment) {
-    const auto search = world.start(world.plan({"w"}, grouped, global));
+    const auto search = world.start(world.plan({"w"}, collapsing, global));
     for (int step = 0; step < moment; ++step)
       world.step();
     if (!search->answers.empty())

@@ -55,7 +55,7 @@ struct test_copy : test_shard {
   std::vector<log_entry> logged;
 };
 
-std::vector<std::string> summary(const message<schema::WriteResponse>& response) {
+std::vector<std::string> results_of(const message<schema::WriteResponse>& response) {
   std::vector<std::string> lines;
   for (const auto result : response->getResults())
     lines.push_back(fmt::format("{} v{} #{} {}", static_cast<int>(result.getOutcome()),
@@ -202,14 +202,14 @@ BOOST_AUTO_TEST_CASE(a_retry_gets_the_results_that_a_promoted_replica_logged_and
 
   promoted.header = {.request_id = 7, .stamp = 100, .is_retry = true};
   const auto second = promoted.write(writes);
-  std::vector<std::string> repeated = summary(second);
+  std::vector<std::string> repeated = results_of(second);
   repeated.pop_back();
-  BOOST_TEST(repeated == summary(first), per_element());
+  BOOST_TEST(repeated == results_of(first), per_element());
   BOOST_TEST((second->getResults()[2].getOutcome() == outcome::CREATED));
   promoted.store->set_checkpoint(promoted.store->max_seq_no(), {});
   promoted.close();  // Only its commit is left to remember by.
   promoted.open();
-  BOOST_TEST(summary(promoted.write(writes)) == summary(second), per_element());
+  BOOST_TEST(results_of(promoted.write(writes)) == results_of(second), per_element());
   BOOST_TEST(promoted.get("a").value() == R"({"n":5})");
 }
 
