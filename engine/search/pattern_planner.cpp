@@ -7,6 +7,7 @@
 
 #include "engine/index/format/field_reader.hpp"
 #include "engine/index/term_walk.hpp"
+#include "engine/search/pacer.hpp"
 #include "engine/search/planner.hpp"
 #include "engine/search/set_matchers.hpp"
 #include "engine/search/term_matcher.hpp"
@@ -36,6 +37,14 @@ struct accepted_lists {
   std::size_t short_list_count = 0;
   std::uint64_t short_matches = 0;
 };
+
+/// Steps whichever pacer the search has when it is called.
+auto stepping(const term_lookup& search) noexcept {
+  return [&search] {
+    if (pacer* pace = search.pace())
+      pace->step();
+  };
+}
 
 accepted_lists find_lists(const field_reader& field, const automaton& wanted, doc_id doc_count,
                           walk_pace pace) {
@@ -74,14 +83,16 @@ gathered_matcher::list_source remembered(const field_reader& field,
 
 /// The lists of at most `longest` documents.
 gathered_matcher::list_source walked_again(const field_reader& field, const automaton& wanted,
-                                           doc_id longest) {
-  return [&field, &wanted, longest](gathered_matcher::list_visitor visit) {
-    for_each_accepted(field.terms(), wanted,
-                      [&](const term_cursor& terms, automaton::state /*reached*/) {
-                        if (terms.list().doc_count <= longest)
-                          visit(field.list(terms.list()), false);
-                        return true;
-                      });
+                                           doc_id longest, const term_lookup& search) {
+  return [&field, &wanted, longest, &search](gathered_matcher::list_visitor visit) {
+    for_each_accepted(
+        field.terms(), wanted,
+        [&](const term_cursor& terms, automaton::state /*reached*/) {
+          if (terms.list().doc_count <= longest)
+            visit(field.list(terms.list()), false);
+          return true;
+        },
+        stepping(search));
   };
 }
 
@@ -97,7 +108,8 @@ matcher* unite(segment_planner& in, const field_reader& field, const automaton& 
     auto source =
         found.short_list_count <= most_remembered_lists
             ? remembered(field, std::move(found.short_lists))
-            : walked_again(field, wanted, clauses.empty() ? no_doc : found.long_lists[0].doc_count);
+            : walked_again(field, wanted, clauses.empty() ? no_doc : found.long_lists[0].doc_count,
+                           in.terms());
     clauses.push_back(in.pool().make<gathered_matcher>(std::move(source), nullptr,
                                                        found.short_matches, in.doc_count(), score));
   }
@@ -129,7 +141,8 @@ matcher* plan_node(segment_planner& in, const pattern_query& node, float boost) 
         terms_with_prefix(terms, wanted.prefix()).size() > many_keywords)
       return values.plan(term_range_query{node.field, wanted.prefix(), wanted.prefix() + '\xFF'});
   }
-  return unite(in, *field, wanted, find_lists(*field, wanted, in.doc_count(), unpaced), boost);
+  return unite(in, *field, wanted, find_lists(*field, wanted, in.doc_count(), stepping(in.terms())),
+               boost);
 }
 
 }  // namespace troupe
