@@ -45,9 +45,16 @@ def members(draw: Draw, objects: list[str]) -> Json:
     return made
 
 
+def without_print_formats(body: Json) -> Json:
+    """Elasticsearch has no `print_format`."""
+    if not isinstance(body, dict):
+        return body
+    return {key: without_print_formats(each) for key, each in body.items() if key != "print_format"}
+
+
 def look(draw: Draw) -> Case:
     if draw.chance(0.1):
-        return Case(None, "_mapping", "GET")
+        return Case(None, "_mapping", "GET", view=without_print_formats)
     field = draw.choice(["", "outer.", "outer.inner."]) + draw.choice([*LEAVES, "text_a_all"])
     return Case({"query": {"exists": {"field": field}}}, "_count")
 

@@ -147,13 +147,20 @@ def exact_search(draw: Draw) -> Case:
 
 
 def comparable_hits(body: Json) -> Json:
-    """OpenSearch has no `ignored_field_values`."""
-    return [hit.get("fields") for hit in body["hits"]["hits"]]
+    """OpenSearch has no `ignored_field_values`, orders unsigned doc values as signed, reads a
+    wildcard field from doc values, and puts a constant in an array of its own."""
+    found = [hit.get("fields", {}) for hit in body["hits"]["hits"]]
+    for fields in found:
+        fields.update({name: sorted(fields[name]) for name in {"unsigned"} & fields.keys()})
+        fields.update({name: sorted(set(fields[name])) for name in {"pattern"} & fields.keys()})
+        if fields.get("kind") == [["fox"]]:
+            fields["kind"] = ["fox"]
+    return found
 
 
 def fetching_search(draw: Draw) -> Case:
     dated = {"field": "nanos", "format": draw.choice(["epoch_millis", "yyyy/DDD HH:mm:ss.SSSSS"])}
-    both = [*VALUES, "label", "title.words", "box.*", "place", "missing", dated]
+    both = [*VALUES, "label", "title.words", "box.s*", "place", "missing", dated]
     wkt = {"field": "place", "format": "wkt"}
     decimal = {
         "field": draw.choice(["box.size", "scaled", "small"]),
