@@ -12,6 +12,7 @@
 #include "engine/index/segment.hpp"
 #include "engine/mapping/field_extras.hpp"
 #include "engine/mapping/field_listing.hpp"
+#include "engine/mapping/field_values.hpp"
 #include "engine/mapping/geo_point.hpp"
 #include "engine/mapping/mapping.hpp"
 #include "engine/mapping/sort_values.hpp"
@@ -80,11 +81,9 @@ private:
       values[i] = own[i];
     if (field_.layout.column == column_kind::ordinals)
       return add_terms(reader->terms(), values, out);
-    if (field_.type == field_type::geo_point)
-      std::ranges::sort(values, {}, [](std::int64_t key) {
-        const geo_point point = point_of_key(key);
-        return std::pair{point.lat, point.lon};
-      });
+    if (field_.type == field_type::geo_point)  // Elasticsearch orders points as text.
+      std::ranges::sort(values, {},
+                        [](std::int64_t key) { return spell_point(point_of_key(key)); });
     for (const std::int64_t key : values) {
       json_writer value = out.add(name_);
       format_.write_key(value, key);

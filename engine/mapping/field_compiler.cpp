@@ -34,6 +34,7 @@ void set_analyzers(field_mapping& field, const definition& defined, const mappin
     return preferred ? preferred : otherwise;
   };
   field.index_analyzer = analyzer_named(index, defined.text("analyzer"));
+  field.index_analyzer->require_fit_for_indexing(defined.text("analyzer"));
   field.search_analyzer = choose("search_analyzer", "default_search", field.index_analyzer);
   field.phrase_analyzer =
       choose("search_quote_analyzer", "default_search_quoted", field.search_analyzer);

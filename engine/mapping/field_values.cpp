@@ -172,6 +172,10 @@ std::int64_t rounded_half_up(double number) noexcept {
   return saturated_integer(number - below >= 0.5 ? below + 1 : below);
 }
 
+long double as_spelled(double number) {
+  return std::strtold(fmt::format("{}", number).c_str(), nullptr);
+}
+
 whole_number parse_whole(std::string_view text) {
   const auto number = try_parse_whole(text);
   if (!number)

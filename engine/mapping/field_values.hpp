@@ -37,6 +37,9 @@ struct whole_number {
 /// The nearest integer, or the greater of two. Saturates.
 [[nodiscard]] std::int64_t rounded_half_up(double number) noexcept;
 
+/// The decimal that `number` is printed as, with more digits than a double has.
+[[nodiscard]] long double as_spelled(double number);
+
 [[nodiscard]] constexpr bool is_number(field_type type) noexcept {
   return has_keys(type) && !is_date(type) && type != field_type::boolean;
 }

@@ -3,7 +3,6 @@
 #include <unicode/decimfmt.h>
 
 #include <cmath>
-#include <cstdlib>
 
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
@@ -20,25 +19,28 @@ public:
   static constexpr std::size_t max_size = 256;
 
   explicit decimal_pattern(std::string_view pattern)
-      : to_even_(compile(pattern, icu::DecimalFormat::kRoundHalfEven)),
-        up_(compile(pattern, icu::DecimalFormat::kRoundHalfUp)),
-        down_(compile(pattern, icu::DecimalFormat::kRoundHalfDown)) {}
+      : plain_(compile(pattern)), to_even_(plain_), up_(plain_), down_(plain_) {
+    for (icu::DecimalFormat* format : {&to_even_, &up_, &down_})
+      format->setMultiplier(1);
+    up_.setRoundingMode(icu::DecimalFormat::kRoundHalfUp);
+    down_.setRoundingMode(icu::DecimalFormat::kRoundHalfDown);
+  }
 
-  [[nodiscard]] std::string print(std::int64_t number) const { return print_by(to_even_, number); }
+  [[nodiscard]] std::string print(std::int64_t number) const { return print_by(plain_, number); }
 
-  /// ICU rounds a double's shortest spelling. So does Java, but a tie there is settled by the exact
-  /// value: 0.15 is a little less than it seems.
+  /// ICU takes a percentage of a double's shortest spelling, and rounds that. Java multiplies the
+  /// double, and settles a tie by its exact value: 0.15 is a little less than it seems.
   [[nodiscard]] std::string print(double number) const {
+    number *= plain_.getMultiplier();
     const long double exact = std::abs(number);
-    const long double spelled = std::strtold(fmt::format("{}", std::abs(number)).c_str(), nullptr);
+    const long double spelled = as_spelled(std::abs(number));
     if (exact == spelled)
       return print_by(to_even_, number);
     return print_by(exact > spelled ? up_ : down_, number);
   }
 
 private:
-  static icu::DecimalFormat compile(std::string_view pattern,
-                                    icu::DecimalFormat::ERoundingMode ties) {
+  static icu::DecimalFormat compile(std::string_view pattern) {
     if (pattern.size() > max_size)
       throw error{errors::illegal_argument, "A decimal pattern may have at most {} characters",
                   max_size};
@@ -47,7 +49,6 @@ private:
     icu::DecimalFormat format{icu::UnicodeString::fromUTF8(pattern), symbols, status};
     if (U_FAILURE(status) != 0)
       throw error{errors::illegal_argument, "Malformed pattern \"{}\"", pattern};
-    format.setRoundingMode(ties);
     return format;
   }
 
@@ -58,6 +59,8 @@ private:
     return format.format(number, printed).toUTF8String(text);
   }
 
+  icu::DecimalFormat plain_;
+  /// These do not multiply.
   icu::DecimalFormat to_even_;
   icu::DecimalFormat up_;
   icu::DecimalFormat down_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 
 #include "engine/base/date_math.hpp"
@@ -42,9 +41,6 @@ precise_instant instant_of(const field_mapping& field, operand value, const valu
 
 /// The product of the decimals as they are spelled, so that 0.57 times 100 is 57 and no less.
 whole_number scaled(const field_mapping& field, std::string_view text) {
-  const auto as_spelled = [](double number) {
-    return std::strtold(fmt::format("{}", number).c_str(), nullptr);
-  };
   const double number = double_of_key(parse_real_key(field_type::float64, text));
   const auto product = static_cast<double>(as_spelled(number) * as_spelled(field.scaling_factor));
   const bool is_whole = product == std::trunc(product) && std::abs(product) < 0x1p63;
