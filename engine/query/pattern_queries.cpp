@@ -227,7 +227,8 @@ query starting_with(query_reader& reader, const field_mapping& field, std::strin
     return pattern_node(reader, field, syntax::prefix, as_indexed(field, prefix), options);
   query found = by_prefix_index(reader, field, prefix, options);
   const method how = options.rewrite.how;
-  if (how == method::constant_score || how == method::constant_score_boolean)
+  const bool is_direct = &field == field.prefixes.field;  // It is then a scored term.
+  if (!is_direct && (how == method::constant_score || how == method::constant_score_boolean))
     return with_constant_score(std::move(found));
   return found;
 }
