@@ -2,9 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
+#include <stdexcept>
 
 #include "engine/index/format/norms.hpp"
+#include "engine/search/positions/interval_finder.hpp"
+#include "engine/search/positions/phrase_counter.hpp"
+#include "engine/search/positions/work_limit.hpp"
 
 namespace troupe {
 namespace {
@@ -15,6 +20,79 @@ const model_field* field_of(const model_document& document, const field_mapping*
   const auto found = document.fields.find(field);
   return found == document.fields.end() ? nullptr : &found->second;
 }
+
+bool is_counted(const field_mapping* field) {
+  return field->layout.postings != postings_detail::documents;
+}
+
+std::uint32_t length_of(const model_field& own, const field_mapping* field) {
+  return is_counted(field) ? own.token_count : static_cast<std::uint32_t>(own.terms.size());
+}
+
+/// Of any of the terms, ascending.
+std::vector<std::uint32_t> positions_of(const model_field* own,
+                                        const std::vector<std::string>& terms) {
+  std::vector<std::uint32_t> all;
+  for (const std::string& term : terms)
+    if (own != nullptr && own->terms.contains(term))
+      all.insert(all.end(), own->terms.at(term).begin(), own->terms.at(term).end());
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+float phrase_frequency(const model_field& own, const phrase_query& node) {
+  std::map<std::uint32_t, std::vector<std::string>> slots;
+  for (const phrase_term& each : node.terms)
+    slots[each.position - node.terms[0].position].push_back(each.term);
+  std::map<std::uint32_t, std::vector<std::uint32_t>> positions;
+  for (const auto& [offset, terms] : slots)
+    if ((positions[offset] = positions_of(&own, terms)).empty())
+      return 0;
+  if (node.slop == 0) {
+    return static_cast<float>(std::ranges::count_if(positions[0], [&](std::uint32_t start) {
+      return std::ranges::all_of(positions, [start](const auto& slot) {
+        return std::ranges::binary_search(slot.second, start + slot.first);
+      });
+    }));
+  }
+  // The counter has tests of its own. Here it sees every document, unfiltered.
+  phrase_counter counter{node};
+  for (std::size_t slot = 0; slot < counter.slot_count(); ++slot)
+    counter.positions(slot) = positions[static_cast<std::uint32_t>(counter.offset(slot))];
+  work_limit limit;
+  return counter.count(limit);
+}
+
+/// The formulas of the three similarities.
+struct weighing {
+  void add_idf(double with) {
+    idf += static_cast<float>(options.kind == similarity_kind::classic
+                                  ? std::log((docs + 1) / (with + 1)) + 1
+                                  : std::log(1 + (docs - with + 0.5) / (with + 0.5)));
+  }
+
+  [[nodiscard]] std::optional<float> score(float frequency, std::uint32_t true_length) const {
+    if (frequency == 0)
+      return std::nullopt;
+    const auto length = static_cast<float>(decode_norm(encode_norm(true_length)));
+    if (options.kind == similarity_kind::boolean)
+      return boost;
+    if (options.kind == similarity_kind::classic)
+      return std::sqrt(frequency) * (boost * static_cast<float>(idf)) *
+             static_cast<float>(1 / std::sqrt(static_cast<double>(length)));
+    const float k1 = options.bm25.k1;
+    const float b = options.bm25.b;
+    const float weight = boost * (1 + k1) * static_cast<float>(idf);
+    const float inverse = 1 / (k1 * ((1 - b) + b * length / static_cast<float>(tokens / docs)));
+    return weight - weight / (1 + frequency * inverse);
+  }
+
+  similarity_options options;
+  float boost;
+  double docs = 0;
+  double tokens = 0;
+  double idf = 0;
+};
 
 class scorer {
 public:
@@ -29,34 +107,103 @@ public:
     return scores;
   }
   all_scores operator()(const term_query& node) const {
-    return (*this)(phrase_query{node.field, {{node.term, 0}}});
+    return (*this)(synonym_query{node.field, {node.term}});
+  }
+
+  all_scores operator()(const synonym_query& node) const {
+    combined_query pooled;
+    for (const std::string& term : node.terms)
+      pooled.terms.push_back({node.field, term});
+    return (*this)(pooled);
+  }
+
+  /// The terms are in the order of their fields' names.
+  all_scores operator()(const combined_query& node) const {
+    std::vector<boosted_term> fields = node.terms;
+    const auto same = [](const auto& left, const auto& right) { return left.field == right.field; };
+    fields.erase(std::unique(fields.begin(), fields.end(), same), fields.end());
+    weighing all{fields[0].field->similarity, boost_};
+    for (const boosted_term& each : fields) {
+      const weighing own = weighing_of(each.field);
+      all.docs = std::max(all.docs, own.docs);
+      all.tokens = std::floor(all.tokens + each.boost * own.tokens);
+    }
+    double commonest = 0;
+    for (const boosted_term& each : node.terms)
+      commonest = std::max(commonest, docs_with(each.field, each.term));
+    all.add_idf(commonest);
+
+    all_scores scores;
+    for (const model_document& document : documents_) {
+      float frequency = 0;
+      for (const boosted_term& each : node.terms) {
+        const model_field* own = field_of(document, each.field);
+        if (own != nullptr && own->terms.contains(each.term))
+          frequency +=
+              each.boost *
+              static_cast<float>(is_counted(each.field) ? own->terms.at(each.term).size() : 1);
+      }
+      float length = 0;
+      for (const boosted_term& each : fields)
+        if (const model_field* own = field_of(document, each.field);
+            own != nullptr && each.field->layout.norms)
+          length += each.boost *
+                    static_cast<float>(decode_norm(encode_norm(length_of(*own, each.field))));
+      scores.push_back(
+          all.score(frequency, static_cast<std::uint32_t>(std::max(1L, std::lround(length)))));
+    }
+    return scores;
   }
 
   all_scores operator()(const phrase_query& node) const {
-    const bool counted = node.field->layout.postings != postings_detail::documents;
-    const auto length_of = [counted](const model_field& field) {
-      return counted ? field.token_count : static_cast<std::uint32_t>(field.terms.size());
-    };
-    const double docs = sum_over(node.field, [](const auto& own) { return !own.terms.empty(); });
-    const auto average = static_cast<float>(sum_over(node.field, length_of) / docs);
-    double idf = 0;
-    for (const phrase_term& each : node.terms) {
-      const double with =
-          sum_over(node.field, [&each](const auto& own) { return own.terms.count(each.term); });
-      idf += static_cast<float>(std::log(1 + (docs - with + 0.5) / (with + 0.5)));
-    }
-    const float k1 = node.field->similarity.k1;
-    const float b = node.field->similarity.b;
-    const float weight = boost_ * (1 + k1) * static_cast<float>(idf);
-    return map_fields(node.field, [&](const model_field& own) -> std::optional<float> {
-      const std::size_t found = occurrences(own, node);
-      if (found == 0)
-        return std::nullopt;
-      const auto length = static_cast<float>(
-          node.field->layout.norms ? decode_norm(encode_norm(length_of(own))) : 1);
-      const float inverse = 1 / (k1 * ((1 - b) + b * length / average));
-      return weight - weight / (1 + static_cast<float>(counted ? found : 1) * inverse);
+    weighing all = weighing_of(node.field);
+    for (const phrase_term& each : node.terms)
+      if (const double with = docs_with(node.field, each.term); with > 0)
+        all.add_idf(with);
+    return map_fields(node.field, [&](const model_field& own) {
+      return all.score(phrase_frequency(own, node), own.token_count);
     });
+  }
+
+  all_scores operator()(const intervals_query& node) const {
+    interval_finder finder{*node.rule};
+    return map_fields(node.field, [&](const model_field& own) {
+      std::vector<std::uint32_t> positions;
+      const auto read = [&](std::size_t leaf) -> std::span<const std::uint32_t> {
+        return positions = positions_of(&own, finder.leaves()[leaf]->terms);
+      };
+      work_limit limit;
+      float frequency = 0;
+      for (const interval& each : finder.find(read, limit)) {
+        const auto excess = static_cast<double>(each.length() - least_length(*node.rule));
+        frequency = static_cast<float>(frequency + 1 / std::max(excess + 1, 1.0));
+      }
+      return frequency > 0 ? std::optional{boost_ * (1 - 1 / (1 + frequency))} : std::nullopt;
+    });
+  }
+
+  all_scores operator()(const dis_max_query& node) const {
+    const std::vector<total> all = totals(node.clauses);
+    all_scores scores(documents_.size());
+    for (std::size_t doc = 0; doc < scores.size(); ++doc)
+      if (const total& own = all[doc]; own.matches > 0)
+        scores[doc] = static_cast<float>(own.best + (own.sum - own.best) * node.tie_breaker);
+    return scores;
+  }
+
+  all_scores operator()(const boosting_query& node) const {
+    all_scores scores = score_everything(documents_, node.clauses[0]);
+    const all_scores demoted = score_everything(documents_, node.clauses[1]);
+    for (std::size_t doc = 0; doc < scores.size(); ++doc)
+      if (scores[doc])
+        scores[doc] = static_cast<float>(double{*scores[doc]} *
+                                         (demoted[doc] ? node.negative_boost : 1) * boost_);
+    return scores;
+  }
+
+  template <class Node>
+  all_scores operator()(const Node& /*node*/) const {
+    throw std::logic_error{"this kind of query has its twin elsewhere"};
   }
 
   all_scores operator()(const term_set_query& node) const {
@@ -113,6 +260,7 @@ public:
 private:
   struct total {
     double sum = 0;
+    double best = 0;
     std::size_t matches = 0;
   };
 
@@ -122,26 +270,21 @@ private:
       const all_scores scores = score_everything(documents_, clause, boost_);
       for (std::size_t doc = 0; doc < all.size(); ++doc) {
         all[doc].sum += scores[doc].value_or(0);
+        all[doc].best = std::max<double>(all[doc].best, scores[doc].value_or(0));
         all[doc].matches += scores[doc] ? 1 : 0;
       }
     }
     return all;
   }
 
-  static std::size_t occurrences(const model_field& own, const phrase_query& node) {
-    const auto first = own.terms.find(node.terms[0].term);
-    if (first == own.terms.end())
-      return 0;
-    const auto begins_at = [&](std::uint32_t start) {
-      return std::all_of(node.terms.begin(), node.terms.end(), [&](const phrase_term& each) {
-        const auto found = own.terms.find(each.term);
-        return found != own.terms.end() &&
-               std::binary_search(found->second.begin(), found->second.end(),
-                                  start + each.position - node.terms[0].position);
-      });
-    };
-    return static_cast<std::size_t>(
-        std::count_if(first->second.begin(), first->second.end(), begins_at));
+  [[nodiscard]] weighing weighing_of(const field_mapping* field) const {
+    return {field->similarity, boost_,
+            sum_over(field, [](const auto& own) { return !own.terms.empty(); }),
+            sum_over(field, [field](const auto& own) { return length_of(own, field); })};
+  }
+
+  [[nodiscard]] double docs_with(const field_mapping* field, const std::string& term) const {
+    return sum_over(field, [&term](const auto& own) { return own.terms.count(term); });
   }
 
   template <class Measure>

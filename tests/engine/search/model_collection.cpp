@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 
+#include "engine/analysis/analyzer.hpp"
 #include "engine/index/segment_builder.hpp"
 #include "engine/index/segment_merger.hpp"
 #include "tests/support/manual_executor.hpp"
@@ -150,6 +151,10 @@ live_segment model_collection::merge(const std::vector<live_segment>& last) {
 
 model_collection::model_collection(std::uint64_t seed, std::size_t root_count)
     : root_count_(root_count), has_nested_(seed % 3 == 1), has_deleted_(seed % 2 == 1) {
+  if (seed % 4 == 2)
+    fields_.body.similarity.kind = fields_.tag.similarity.kind = similarity_kind::classic;
+  if (seed % 5 == 3)
+    fields_.note.similarity.kind = fields_.label.similarity.kind = similarity_kind::boolean;
   dice random{seed};
   std::vector<live_segment> segments;
   while (roots_ < root_count) {

@@ -69,6 +69,7 @@ struct model_document {
 };
 
 /// Random documents, both as plain data and as a view of built, merged and partly deleted segments.
+/// The seed also chooses the similarities of some fields.
 class model_collection {
 public:
   model_collection(std::uint64_t seed, std::size_t root_count);

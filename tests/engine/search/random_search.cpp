@@ -1,6 +1,10 @@
 #include "tests/engine/search/random_search.hpp"
 
 #include <limits>
+#include <memory>
+
+#include "engine/query/intervals/rule_algebra.hpp"
+#include "engine/query/intervals/text_rules.hpp"
 
 namespace troupe {
 namespace {
@@ -24,7 +28,34 @@ query random_phrase(const model_collection& collection, dice& random) {
     phrase.terms.push_back({"w" + std::to_string(random.skewed(40)), position});
     position += random.among({1, 1, 1, 1, 0, 2});
   }
+  phrase.slop = random.among({0, 0, 0, 1, 3, 200});
   return {phrase};
+}
+
+query random_pool(const model_collection& collection, dice& random) {
+  const model_fields& all = collection.fields();
+  if (random.one_in(3)) {
+    const std::string term = collection.draw_term(all.note, random);
+    return {combined_query{{{&all.body, term, random.among({1.0F, 1.5F})},
+                            {&all.note, term, random.among({1.0F, 4.0F})}}}};
+  }
+  synonym_query synonyms{random.one_in(4) ? any_term_field(all, random) : &all.body, {}};
+  for (std::uint32_t count = random.among({2, 2, 3, 9}); count > 0; --count)
+    synonyms.terms.push_back(collection.draw_term(*synonyms.field, random));
+  return {synonyms};
+}
+
+interval_rule random_rule(const field_mapping& field, dice& random, int depth) {
+  if (depth == 0 || random.one_in(3))
+    return term_rule(field, "w" + std::to_string(random.skewed(20)));
+  rule_list parts{random_rule(field, random, depth - 1), random_rule(field, random, depth - 1)};
+  if (random.one_in(4))
+    return either_of(parts);
+  if (random.one_in(3)) {
+    const auto relation = static_cast<unsigned>(interval_rule::kind::containing) + random.below(8);
+    return related_to(static_cast<interval_rule::kind>(relation), parts[0], parts[1]);
+  }
+  return all_of(parts, static_cast<interval_order>(random.below(3)), random.among({-1, 0, 4}));
 }
 
 query random_numbers(const model_collection& collection, dice& random) {
@@ -45,7 +76,7 @@ query random_numbers(const model_collection& collection, dice& random) {
 
 query random_leaf(const model_collection& collection, dice& random) {
   const field_mapping* field = any_term_field(collection.fields(), random);
-  switch (random.below(16)) {
+  switch (random.below(20)) {
     case 0:
       return random.one_in(4) ? query{match_none_query{}} : query{match_all_query{}};
     case 1:
@@ -68,7 +99,16 @@ query random_leaf(const model_collection& collection, dice& random) {
       return random_numbers(collection, random);
     case 7:
     case 8:
+    case 9:
       return random_phrase(collection, random);
+    case 10:
+    case 11:
+      return random_pool(collection, random);
+    case 12: {
+      const field_mapping& body = collection.fields().body;
+      return {
+          intervals_query{&body, std::make_shared<interval_rule>(random_rule(body, random, 2))}};
+    }
     default:
       return random_term(collection, random);
   }
@@ -88,6 +128,16 @@ query random_bool(const model_collection& collection, dice& random, int depth) {
   add(node.must_not, {0, 0, 0, 0, 1, 2});
   node.minimum_should_match = node.should.empty() ? 0 : random.among({0, 0, 0, 1, 1, 2});
   return {node};
+}
+
+query random_rivals(const model_collection& collection, dice& random, int depth) {
+  std::vector<query> clauses;
+  const bool demotes = random.one_in(3);
+  for (std::uint32_t count = demotes ? 2 : random.among({2, 2, 3, 6}); count > 0; --count)
+    clauses.push_back(random_query(collection, random, depth - 1));
+  if (demotes)
+    return {boosting_query{clauses, random.among({0.0F, 0.4F, 2.5F})}};
+  return {dis_max_query{clauses, random.among({0.0F, 0.0F, 0.3F, 0.9F, 1.0F})}};
 }
 
 sort_key random_key(const model_collection& collection, dice& random) {
@@ -117,6 +167,8 @@ query random_query(const model_collection& collection, dice& random, int depth) 
     made = random_leaf(collection, random);
   else if (random.one_in(12))
     made.node = constant_score_query{{random_query(collection, random, depth - 1)}};
+  else if (random.one_in(3))
+    made = random_rivals(collection, random, depth);
   else
     made = random_bool(collection, random, depth);
   made.boost = random.one_in(6) ? random.among({0.0F, 0.3F, 2.0F, 17.5F}) : 1;

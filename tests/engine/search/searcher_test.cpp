@@ -2,12 +2,14 @@
 
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <bit>
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
-#include "engine/search/bm25.hpp"
+#include "engine/search/explanation.hpp"
 #include "engine/search/rewrite.hpp"
+#include "engine/search/similarity.hpp"
 #include "tests/engine/search/exhaustive_search.hpp"
 #include "tests/engine/search/random_search.hpp"
 
@@ -73,7 +75,107 @@ void compare_searches(std::uint64_t seed, std::size_t root_count, int searches) 
   }
 }
 
+/// Whether it has alternatives, of which a shard weighs only those that it has.
+bool has_alternatives(const query& wanted) {
+  bool found = std::holds_alternative<synonym_query>(wanted.node) ||
+               std::holds_alternative<combined_query>(wanted.node);
+  if (const auto* phrase = std::get_if<phrase_query>(&wanted.node))
+    found = std::ranges::adjacent_find(phrase->terms, {}, &phrase_term::position) !=
+            phrase->terms.end();
+  for_each_clause(wanted, [&found](const query& clause, clause_role /*role*/) {
+    found = found || has_alternatives(clause);
+  });
+  return found;
+}
+
+/// What is left of a query's scores under some limits.
+struct limited_scores {
+  limited_scores(const model_collection& collection, all_scores scores, const search_limits& limits)
+      : visited(std::move(scores)), hits(visited.size()) {
+    const all_scores passed = score_everything(
+        collection.documents(), limits.post_filter.value_or(query{match_all_query{}}));
+    std::uint64_t count = 0;
+    for (std::size_t doc = 0; doc < visited.size(); ++doc) {
+      const model_document& document = collection.documents()[doc];
+      if (document.nested || document.deleted || visited[doc] < limits.min_score)
+        visited[doc].reset();
+      count += visited[doc] && passed[doc] ? 1 : 0;
+      is_cut = limits.terminate_after > 0 && count > limits.terminate_after;
+      if (is_cut)
+        visited[doc].reset();
+      if (passed[doc])
+        hits[doc] = visited[doc];
+    }
+  }
+
+  all_scores visited;
+  all_scores hits;
+  bool is_cut = false;
+};
+
+all_scores visit_all(const searcher& fast, const view& documents, bool post_filtered) {
+  all_scores seen(documents.doc_count());
+  const auto note = [&](const match_batch& batch) {
+    for (std::size_t i = 0; i < batch.docs.size(); ++i)
+      seen[documents.base(batch.segment) + batch.docs[i]] = batch.scores[i];
+  };
+  fast.for_each_match({true, post_filtered}, note, [] { return false; });
+  return seen;
+}
+
 BOOST_AUTO_TEST_SUITE(searching)
+
+BOOST_AUTO_TEST_CASE(limits_leave_the_hits_that_filtering_every_score_does) {
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const model_collection collection{seed, 900};
+    for (std::uint64_t search = 0; search < 60; ++search) {
+      dice random{seed * 100 + search};
+      const query wanted = random_query(collection, random);
+      search_limits limits{.terminate_after = random.among({0U, 0U, 1U, 40U, 600U}),
+                           .is_profiled = random.one_in(2)};
+      if (random.one_in(2))
+        limits.post_filter = random_query(collection, random, 1);
+      if (random.one_in(2))
+        limits.min_score = random.among({0.5F, 1.0F, 3.0F});
+      const limited_scores expected{
+          collection, score_everything(collection.documents(), rewrite(wanted)), limits};
+      const searcher fast{collection.segments(), wanted, limits};
+      const ranking order = random_ranking(collection, random);
+      BOOST_TEST_CONTEXT("seed " << seed << ", search " << search) {
+        const ranked_hits found = fast.rank(order);
+        expect_same(found, rank_everything(collection.documents(), expected.hits, order), order);
+        BOOST_TEST_REQUIRE(fast.terminated_early() == expected.is_cut);
+        BOOST_TEST_REQUIRE((!limits.is_profiled || fast.documents_examined() >= found.hits.size()));
+        BOOST_TEST_REQUIRE((visit_all(fast, collection.segments(), false) == expected.visited));
+        BOOST_TEST_REQUIRE((visit_all(fast, collection.segments(), true) == expected.hits));
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(single_scores_and_explanations_have_the_bits_of_ranked_scores) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    const model_collection collection{seed * 2 + 2, 300};
+    for (std::uint64_t search = 0; search < 60; ++search) {
+      dice random{seed * 100 + search};
+      const query wanted = random_query(collection, random);
+      const all_scores scores = score_everything(collection.documents(), rewrite(wanted));
+      const searcher fast{collection.segments(), wanted};
+      std::vector<doc_id> docs(200);
+      std::ranges::generate(docs, [&] { return random.below(scores.size()); });
+      const all_scores found = fast.scores_of(docs);
+      for (std::size_t i = 0; i < docs.size(); ++i) {
+        bool agrees = found[i] == scores[docs[i]];
+        if (i < 10) {
+          const explanation why = fast.explain(docs[i]);
+          agrees = agrees && fast.score_of(docs[i]) == found[i] &&
+                   (why.matches ? found[i] == static_cast<float>(why.value) : !found[i]);
+        }
+        BOOST_REQUIRE_MESSAGE(agrees, "seed " << seed << ", search " << search << ", " << docs[i]);
+      }
+    }
+  }
+}
 
 BOOST_AUTO_TEST_CASE(small_collections_give_the_hits_and_bits_of_scoring_every_document) {
   for (std::uint64_t seed = 0; seed < 48; ++seed)
@@ -118,6 +220,8 @@ BOOST_AUTO_TEST_CASE(a_segment_scores_as_the_whole_does_under_its_statistics) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     dice random{seed};
     const query wanted = random_query(collection, random);
+    if (has_alternatives(wanted))
+      continue;
     all_scores scores = score_everything(collection.documents(), rewrite(wanted));
     std::fill(scores.begin() + first.doc_count(), scores.end(), std::nullopt);
     searcher part{first, wanted};
@@ -149,9 +253,8 @@ BOOST_AUTO_TEST_CASE(a_search_stops_when_told_to) {
 }
 
 BOOST_AUTO_TEST_CASE(bm25_gives_the_bits_that_elasticsearch_gives) {
-  const bm25_field field{{}, 1000, 123'456};
-  const float weight = field.weight(1, field.idf(10));
-  const float score = weight - weight / (1 + 3 * field.factors()[encode_norm(100)]);
+  const similarity model{{}, 1000, 123'456};
+  const float score = model.score(model.curve(1, model.idf(10)), 3, encode_norm(100));
   BOOST_TEST(std::bit_cast<std::uint32_t>(score) == 0x40f0a396U);
 }
 
