@@ -138,6 +138,11 @@ query rewrite_dis_max(dis_max_query node, float boost) {
 }  // namespace
 
 query rewrite(query original) {
+  if (original.boost == 0 && !std::holds_alternative<constant_score_query>(original.node)) {
+    constant_score_query unscored;
+    unscored.filter.push_back({std::move(original.node)});
+    original.node = std::move(unscored);
+  }
   for_each_clause(original, [](query& clause, clause_role role) {
     clause = rewrite(std::move(clause));
     if (role != clause_role::scored)

@@ -177,7 +177,7 @@ private:
       words = rules_of(list, *field);
     }
     return filtered(all_of(std::move(words), options.order(), options.number("max_gaps", -1, -1)),
-                    options, field);
+                    options, outer);
   }
 
   interval_rule read_list(const json_value& body, const field_mapping* field) {

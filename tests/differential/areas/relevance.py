@@ -97,7 +97,10 @@ def similarities(draw: Draw) -> Index:
         "flat": {"type": "text", "norms": False},
         "counted": {"type": "text", "index_options": "docs"},
     }
+    # Where there are nested fields, OpenSearch explains a filter for root documents as well.
+    del index.definition["mappings"]["properties"]["comments"]
     for document in index.documents:
+        document.pop("comments", None)
         document |= {name: draw.text(1, 9) for name in ("plain", "flat", "counted")}
     return index
 

@@ -76,8 +76,8 @@ stretches slow_intervals(const interval_rule& rule, std::string_view text) {
     left.merge(right);
     return minimal(left);
   }
-  for (const stretch one : left)
-    for (const stretch other : right)
+  for (const stretch& one : left)
+    for (const stretch& other : right)
       if (const auto made = joined(rule.is, one, other))
         all.insert(*made);
   if (!is_exclusion(rule.is))
@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(sweeps_find_the_intervals_that_the_definitions_give) {
     std::vector<std::uint32_t> positions;
     const auto read = [&](std::size_t leaf) -> std::span<const std::uint32_t> {
       positions.clear();
-      for (const stretch each : slow_intervals(*finder.leaves()[leaf], text))
+      for (const stretch& each : slow_intervals(*finder.leaves()[leaf], text))
         positions.push_back(static_cast<std::uint32_t>(each.first));
       return positions;
     };
