@@ -34,6 +34,8 @@ def rule(draw: Draw, depth: int) -> Json:
         kind = "match"
         options = {"query": draw.text(1, 3 if depth > 0 else 2)} | arrangement(draw)
         options |= draw.options(0.07, analyzer=["english", "stop"], use_field=["title"])
+        if "analyzer" in options:
+            options["query"] += " fox"  # OpenSearch fails on a text of which no term is left.
     else:
         kind = draw.choice(["all_of", "any_of"])
         options = {"intervals": [rule(draw, depth - 1) for _ in range(draw.choice([1, 2, 2, 3]))]}
@@ -55,5 +57,21 @@ def searches(draw: Draw) -> Index:
     return library.index(draw, search)
 
 
+def synonym_search(draw: Draw) -> Case:
+    text = f"{draw.text(0, 2)} {draw.choice(['fox', 'new york', 'city'])} {draw.text(0, 1)}"
+    options = {"query": text, "analyzer": "alike"} | arrangement(draw)
+    return Case({"query": {"intervals": {"body": {"match": options}}}, "_source": False})
+
+
+def synonyms(draw: Draw) -> Index:
+    index = library.index(draw, synonym_search)
+    rules = ["fox, dog", "new york, city", "quick brown, red"]
+    index.definition["settings"]["analysis"] = {
+        "analyzer": {"alike": {"tokenizer": "standard", "filter": ["alike"]}},
+        "filter": {"alike": {"type": "synonym_graph", "synonyms": rules}},
+    }
+    return index
+
+
 QUERIES = [intervals]
-SCENARIOS = [searches] * 2
+SCENARIOS = [searches, searches, synonyms]

@@ -7,6 +7,7 @@ import library
 from model import Case, Draw, Index, Json
 
 TEXT = ["title", "body"]
+EXTRA = ["plain", "flat", "counted", "stacked"]
 SYNONYMS = ["fox, dog", "red, brown, bright", "city => cities, york"]
 SEARCH_TYPES = ["_search", "_search", "_search?search_type=dfs_query_then_fetch"]
 
@@ -33,12 +34,12 @@ def sloppy(draw: Draw) -> Json:
 
 def weighed(draw: Draw) -> Json:
     """A query that a similarity scores, in the index of `similarities`."""
-    field = draw.choice(TEXT + ["plain", "flat", "counted"])
+    field = draw.choice(TEXT + EXTRA)
     text = {"query": draw.text(1, 3)} | draw.options(0.5, analyzer=["alike"]) | boost(draw)
     both = {"query": draw.text(1, 3), "fields": [f"title^{draw.choice([1, 2.5])}", "body"]}
     choices = [
         {"match": {field: text}},
-        {"match_phrase": {draw.choice(TEXT + ["plain"]): text | draw.options(0.6, slop=[1, 4])}},
+        {"match_phrase": {draw.choice(TEXT + ["plain", "stacked"]): text | draw.options(0.6, slop=[1, 4])}},
         {"match": {field: {"query": draw.text(1, 2), "fuzziness": 1}}},
         {"multi_match": both | {"type": "cross_fields"} | draw.options(tie_breaker=[0.3])},
         {"multi_match": both | draw.options(tie_breaker=[0.3])},
@@ -79,7 +80,7 @@ def scored_search(draw: Draw) -> Case:
     body = {"query": compound(draw), "size": draw.choice([3, 20]), "_source": False}
     if draw.chance(0.3):
         return Case(body | {"explain": True}, view=outlined)
-    return Case(body)
+    return Case(body, draw.choice(SEARCH_TYPES))
 
 
 def similarities(draw: Draw) -> Index:
@@ -96,12 +97,13 @@ def similarities(draw: Draw) -> Index:
         "plain": {"type": "text", "similarity": "boolean"},
         "flat": {"type": "text", "norms": False},
         "counted": {"type": "text", "index_options": "docs"},
+        "stacked": {"type": "text", "analyzer": "alike"},
     }
     # Where there are nested fields, OpenSearch explains a filter for root documents as well.
     del index.definition["mappings"]["properties"]["comments"]
     for document in index.documents:
         document.pop("comments", None)
-        document |= {name: draw.text(1, 9) for name in ("plain", "flat", "counted")}
+        document |= {name: draw.text(1, 9) for name in EXTRA}
     return index
 
 

@@ -86,13 +86,13 @@ stretches slow_intervals(const interval_rule& rule, std::string_view text) {
   return left;
 }
 
-interval_rule random_rule(const field_mapping& field, dice& random, int depth) {
+interval_rule random_pair_rule(const field_mapping& field, dice& random, int depth) {
   if (depth == 0 || random.one_in(4))
     return term_rule(field, random.among({"a", "b", "c"}));
   return {random.among({kind::any_of, kind::block, kind::ordered, kind::ordered, kind::unordered,
                         kind::unordered, kind::containing, kind::contained_by, kind::overlapping,
                         kind::not_contained_by, kind::not_overlapping, kind::before, kind::after}),
-          {random_rule(field, random, depth - 1), random_rule(field, random, depth - 1)}};
+          {random_pair_rule(field, random, depth - 1), random_pair_rule(field, random, depth - 1)}};
 }
 
 struct weather : indexed_documents {
@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(sweeps_find_the_intervals_that_the_definitions_give) {
     std::string text = ".";
     for (std::uint32_t size = random.below(16); size > 0; --size)
       text += random.among({'a', 'b', 'c', '.'});
-    const interval_rule rule = random_rule(field, random, 3);
+    const interval_rule rule = random_pair_rule(field, random, 3);
     interval_finder finder{rule};
     std::vector<std::uint32_t> positions;
     const auto read = [&](std::size_t leaf) -> std::span<const std::uint32_t> {

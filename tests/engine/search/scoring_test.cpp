@@ -18,8 +18,8 @@ std::string source_of(std::string_view text) {
   return fmt::format(R"({{"t":"{0}","u":"{0} x","b":"{0}","c":"{0}","m":"{0}"}})", text);
 }
 
-struct small_index : indexed_documents {
-  small_index()
+struct three_texts : indexed_documents {
+  three_texts()
       : indexed_documents(
             R"({"properties":{"t":{"type":"text"},"u":{"type":"text"},
                 "b":{"type":"text","similarity":"boolean"},
@@ -64,7 +64,7 @@ float frequency_of(const std::string& phrase, std::uint32_t slop, std::string_vi
 
 BOOST_AUTO_TEST_SUITE(scoring)
 
-BOOST_FIXTURE_TEST_CASE(scores_are_those_that_lucene_gives, small_index) {
+BOOST_FIXTURE_TEST_CASE(scores_are_those_that_lucene_gives, three_texts) {
   const std::vector<std::pair<std::string_view, float>> cases{
       {R"({"match_phrase":{"t":{"query":"quick fox","slop":2}}})", 2.416463F},
       {R"({"term":{"b":{"value":"fox","boost":2}}})", 2},
@@ -83,7 +83,7 @@ BOOST_FIXTURE_TEST_CASE(scores_are_those_that_lucene_gives, small_index) {
     BOOST_TEST(searcher(documents, parse(json)).score_of(0).value_or(0) == score, json);
 }
 
-BOOST_FIXTURE_TEST_CASE(explanations_use_the_words_of_lucene, small_index) {
+BOOST_FIXTURE_TEST_CASE(explanations_use_the_words_of_lucene, three_texts) {
   struct example {
     std::string_view json;
     doc_id doc;
@@ -114,14 +114,14 @@ BOOST_FIXTURE_TEST_CASE(explanations_use_the_words_of_lucene, small_index) {
                each.expected);
 }
 
-BOOST_FIXTURE_TEST_CASE(spellings_report_the_frequency_that_they_borrow, small_index) {
+BOOST_FIXTURE_TEST_CASE(spellings_report_the_frequency_that_they_borrow, three_texts) {
   const statistics found =
       searcher{documents, parse(R"({"fuzzy":{"t":"fog"}})")}.local_statistics();
   BOOST_TEST(found.at("t").doc_frequencies.at("fox") == 2U);
   BOOST_TEST(found.at("t").doc_frequencies.at("dog") == 2U);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_related_searcher_keeps_the_global_statistics, small_index) {
+BOOST_FIXTURE_TEST_CASE(a_related_searcher_keeps_the_global_statistics, three_texts) {
   const query wanted = parse(R"({"term":{"t":"fox"}})");
   searcher first{documents, wanted};
   const std::optional<float> local = first.score_of(0);
@@ -156,7 +156,7 @@ BOOST_AUTO_TEST_CASE(work_past_the_limit_is_refused) {
   BOOST_CHECK_THROW(limit.hold(1), error);
 }
 
-BOOST_FIXTURE_TEST_CASE(rescoring_combines_the_scores_in_its_window, small_index) {
+BOOST_FIXTURE_TEST_CASE(rescoring_combines_the_scores_in_its_window, three_texts) {
   const std::vector<std::pair<std::string_view, std::string_view>> cases{
       {"total", "1:8 0:2 2:2 "}, {"multiply", "1:12 0:2 2:2 "}, {"avg", "1:4 0:2 2:2 "},
       {"MAX", "1:6 0:2 2:2 "},   {"min", "0:2 1:2 2:2 "},
