@@ -21,7 +21,7 @@ namespace {
 using method = term_rewrite::method;
 
 constexpr std::size_t max_clauses = query_reader::max_clauses;
-/// Of a fuzzy term that gives all matches one score.
+/// Of the fuzzy terms that give all matches one score.
 constexpr std::size_t max_unscored_spellings = 65'536;
 
 // In nanoseconds.
@@ -124,8 +124,9 @@ private:
     std::vector<boosted_term> terms = spellings(node);
     if (node.rewrite.how != method::constant_score)
       count_clauses(terms.size());
-    else if (terms.size() > max_unscored_spellings)
-      throw error{errors::too_many_clauses, "A fuzzy term may match at most [{}] terms",
+    else if (unscored_spellings_ += terms.size(); unscored_spellings_ > max_unscored_spellings)
+      throw error{errors::too_many_clauses,
+                  "The fuzzy terms of a query may match at most [{}] terms",
                   max_unscored_spellings};
     replace(wanted, as_clauses(*node.field, std::move(terms), node.rewrite.how));
   }
@@ -198,6 +199,7 @@ private:
   const view& documents_;
   walk_pace pace_;
   std::size_t clauses_ = 0;
+  std::size_t unscored_spellings_ = 0;
 };
 
 template <class Node>

@@ -24,7 +24,7 @@ constexpr std::size_t most_long_lists = 48;
 /// A long list has a few documents in each window.
 constexpr doc_id long_list_rarity = window_size / 8;
 /// Beyond this many short lists, walking the dictionary again is better than remembering them.
-constexpr std::size_t most_remembered_lists = 65'536;
+constexpr std::size_t most_remembered_lists = 16'384;
 /// Beyond this many keywords with a prefix, their column may be the better way to find them.
 constexpr std::uint32_t many_keywords = 4096;
 constexpr std::size_t prefetch_distance = 4;

@@ -16,6 +16,8 @@ namespace {
 
 constexpr std::int64_t max_option_count = 10'000;
 constexpr std::size_t max_generators = 16;
+/// Of a separator or a tag, which is repeated for each word.
+constexpr std::size_t max_mark_bytes = 256;
 
 /// The place of the option's value among `names`, in any case.
 template <class Choice>
@@ -117,7 +119,8 @@ std::optional<highlight_tags> read_highlight(const json_value& body) {
                 "Pre and post tag must both be null or both not be null."};
   if (body.empty())
     return std::nullopt;
-  return highlight_tags{body.find("pre_tag")->as_text(), body.find("post_tag")->as_text()};
+  return highlight_tags{read_text(max_mark_bytes, *body.find("pre_tag")),
+                        read_text(max_mark_bytes, *body.find("post_tag"))};
 }
 
 std::string_view read_template(const json_value& script) {
@@ -202,6 +205,12 @@ std::uint32_t read_option_count(const json_value& option) {
   return read_at_least(1, option);
 }
 
+std::string_view read_text(std::size_t most_bytes, const json_value& option) {
+  require(option.as_text().size() <= most_bytes, option,
+          fmt::format("at most [{}] bytes long", most_bytes));
+  return option.text();
+}
+
 float read_finite(const json_value& option) {
   const auto number = static_cast<float>(option.as_double());
   require(std::isfinite(number), option, "finite");
@@ -253,7 +262,7 @@ bool read_option(const json_value& option, phrase_options& out) {
   } else if (key == "max_errors") {
     out.max_errors = read_positive(option);
   } else if (key == "separator") {
-    out.separator = option.as_text();
+    out.separator = read_text(max_mark_bytes, option);
   } else if (key == "gram_size") {
     out.gram_size = read_at_least(1, option);
   } else if (key == "force_unigrams") {

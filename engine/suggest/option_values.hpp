@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -12,6 +13,7 @@ namespace troupe {
 [[nodiscard]] std::uint32_t read_at_least(std::int64_t least, const json_value& option);
 /// How many options or candidates are wanted.
 [[nodiscard]] std::uint32_t read_option_count(const json_value& option);
+[[nodiscard]] std::string_view read_text(std::size_t most_bytes, const json_value& option);
 [[nodiscard]] float read_finite(const json_value& option);
 
 /// `owner` is such as `[phrase][collate]`.

@@ -15,6 +15,7 @@ namespace troupe {
 namespace {
 
 constexpr std::size_t max_suggesters = 100;
+constexpr std::size_t max_text_bytes = std::size_t{256} << 10;
 constexpr std::uint32_t least_usual_shard_size = 5;
 
 /// Reads the object under `term`, `phrase` or `completion`.
@@ -62,7 +63,7 @@ suggester read_suggester(const json_value& definition, const json_value* common_
   const auto first_of = [&](const json_value* one, const json_value* other) {
     for (const json_value* given : {one, other, regex, common_text})
       if (given != nullptr)
-        return given->as_text();
+        return read_text(max_text_bytes, *given);
     throw error{errors::illegal_argument, "The required text option is missing"};
   };
   made.text = first_of(text, prefix);

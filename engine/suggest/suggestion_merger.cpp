@@ -102,13 +102,16 @@ void write_option(json_writer& out, const suggest_option& option, const suggeste
   out.end_object();
 }
 
-void write_entry(json_writer& out, merged_entry& entry, const suggester& wanted) {
+void write_entry(json_writer& out, merged_entry& entry, const suggester& wanted, bool is_merged) {
   if (std::holds_alternative<phrase_options>(wanted.options))
     std::erase_if(entry.options, [&entry](const placed_option& each) {
       return each.option.score <= entry.head.cutoff;
     });
   const auto* spelling = std::get_if<spelling_options>(&wanted.options);
-  sort_options(entry.options, spelling != nullptr && spelling->frequent_first);
+  if (is_merged)
+    sort_options(entry.options, spelling != nullptr && spelling->frequent_first);
+  else  // A shard has ordered phrases by their scores before those were rounded.
+    std::ranges::sort(entry.options, {}, &placed_option::rank);
   out.begin_object().key("text").string(entry.head.text);
   out.key("offset").integer(entry.head.offset).key("length").integer(entry.head.length);
   out.key("options").begin_array();
@@ -156,7 +159,7 @@ bool is_sound_answer(const suggest_request& request, schema::Suggestions::Reader
 struct suggestion_merger::merged {
   void add(const suggester& wanted, std::uint32_t slot,
            schema::Suggestions::Suggester::Reader answer) {
-    if (!std::exchange(has_begun, true))
+    if (++answers == 1)
       for (const entry_reader entry : answer.getEntries())
         entries.push_back(
             {{std::string{as_view(entry.getText())}, entry.getOffset(), entry.getLength()}});
@@ -177,7 +180,7 @@ struct suggestion_merger::merged {
   }
 
   std::vector<merged_entry> entries;
-  bool has_begun = false;
+  std::size_t answers = 0;
   /// Whether all shards split the text alike.
   bool lines_up = true;
 };
@@ -210,7 +213,7 @@ std::string suggestion_merger::finish(bool typed_keys) {
                        : std::string{wanted.name});
     out.begin_array();
     for (merged_entry& entry : suggesters_[place].entries)
-      write_entry(out, entry, wanted);
+      write_entry(out, entry, wanted, suggesters_[place].answers > 1);
     out.end_array();
   }
   out.end_object();

@@ -80,15 +80,16 @@ def code_query(draw: Draw) -> Json:
     kind = draw.choice(["prefix", "wildcard", "regexp", "regexp", "fuzzy"])
     field = draw.choice(["code", "words", "prefixed" if kind == "prefix" else "words"])
     if kind == "fuzzy":
-        return {kind: {field: {"value": misspelled(draw, code(draw), LETTERS)} | fuzzy_options(draw)}}
+        value = misspelled(draw, code(draw), LETTERS)
+        return {kind: {field: {"value": value} | fuzzy_options(draw)}}
     values = {
         "prefix": code(draw)[: draw.randint(1, 5)],
         "wildcard": wildcard_of(draw, code(draw)),
         "regexp": regexp_of(draw),
     }
     options = {"value": values[kind]} | common_options(draw)
-    # OpenSearch, unlike Elasticsearch 8, also folds the case of ranges.
-    if field != "prefixed" and "-" not in values[kind]:
+    # When OpenSearch ignores case, an empty group matches nothing.
+    if field != "prefixed" and "()" not in values[kind]:
         options |= draw.options(0.2, case_insensitive=[True])
     if kind == "regexp":
         # In OpenSearch, unlike Elasticsearch 8, ALL leaves the complement out.

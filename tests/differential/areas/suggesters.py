@@ -66,7 +66,8 @@ def phrase(draw: Draw) -> Json:
 
 def correction(draw: Draw) -> Case:
     term = {"field": draw.choice(["body", "body", "tag"])} | spelling_options(draw)
-    chosen = draw.choice([{"term": term | draw.options(shard_size=[2, 9])}, {"phrase": phrase(draw)}])
+    term |= draw.options(shard_size=[2, 9])
+    chosen = draw.choice([{"term": term}, {"phrase": phrase(draw)}])
     body = {"suggest": {"text": typed(draw, 4), "fixed": chosen}}
     return Case(body, draw.choice(["_search", "_search?typed_keys"]))
 
@@ -104,16 +105,23 @@ def found_fewer(ours: Answer, theirs: Answer) -> str | None:
     return None
 
 
-def completion(draw: Draw) -> Case:
+def completion(draw: Draw, has_pairs: bool) -> Case:
     field = draw.choice(["name", "placed"])
-    options = {"field": field} | draw.options(size=[1, 3, 12], skip_duplicates=[True])
+    options = {"field": field} | draw.options(size=[1, 3, 12])
+    # Lucene takes a document's second input as shown, and then skips other documents that have it.
+    if field == "placed" or not has_pairs:
+        options |= draw.options(skip_duplicates=[True])
     if field == "placed":
         options["contexts"] = wanted_contexts(draw)
     wanted = {"prefix": draw.text(1, 2)[: draw.randint(1, 8)]}
     if draw.chance(0.35):
         wanted = {"prefix": misspelled(draw, wanted["prefix"], "aeiou")}
         options["fuzzy"] = draw.options(
-            fuzziness=[0, 2, "AUTO"], min_length=[1, 5], prefix_length=[0, 2], transpositions=[False]
+            fuzziness=[0, 2, "AUTO"],
+            min_length=[1, 5],
+            prefix_length=[0, 2],
+            transpositions=[False],
+            unicode_aware=[True],
         )
     elif draw.chance(0.2):
         wanted = {"regex": draw.choice(["[a-f]o", "qu(i|a)", "r.v", "(the|red).f", ".*ght"])}
@@ -134,6 +142,9 @@ def completions(draw: Draw) -> Index:
         {"name": "place", "type": "geo", "precision": draw.choice([3, "150km"])},
     ]
     fields = {"name": name, "placed": name | {"contexts": contexts}, "colour": {"type": "keyword"}}
+    shards = draw.choice([1, 1, 2])
+    # What Lucene loses by a document's second input, another shard would hide from `found_fewer`.
+    pairs = 0.3 if shards == 1 else 0
     weights = draw.sample(range(1, 100_000), 600)
 
     def entry() -> Json:
@@ -141,14 +152,15 @@ def completions(draw: Draw) -> Index:
 
     documents = [
         {
-            "name": draw.choice([entry(), [entry(), entry()]]) if draw.chance(0.3) else entry(),
+            "name": [entry(), entry()] if draw.chance(pairs) else entry(),
             "placed": entry() | {"contexts": {"place": point(draw)}},
             "colour": draw.choice(COLOURS),
         }
         for _ in range(140)
     ]
-    settings = {"number_of_shards": draw.choice([1, 1, 2])}
-    return Index({"settings": settings, "mappings": {"properties": fields}}, documents, completion)
+    settings = {"number_of_shards": shards}
+    definition = {"settings": settings, "mappings": {"properties": fields}}
+    return Index(definition, documents, lambda each: completion(each, pairs > 0))
 
 
 SCENARIOS = [corrections, completions]
