@@ -78,7 +78,7 @@ def search(draw: Draw) -> Case:
     own = options(draw, kind)
     if draw.chance(0.1):
         own["highlight_query"] = text_query(draw, field)
-    section = {"fields": {draw.choice([field, field, field, "*"]): own}}
+    section: Json = {"fields": {draw.choice([field, field, field, "*"]): own}}
     section |= draw.options(0.15, encoder=["html"], require_field_match=[False])
     if draw.chance(0.15):
         section |= {"pre_tags": ["["], "post_tags": ["]"]}
@@ -96,7 +96,7 @@ def awkward_prose(draw: Draw) -> Index:
 
 
 def any_query(draw: Draw) -> Case:
-    section = {"fields": {"body": {}, "title": {}, "tags": {}, "comments.text": {}}}
+    section: Json = {"fields": {"body": {}, "title": {}, "tags": {}, "comments.text": {}}}
     return Case({"query": draw.query(), "size": 5, "_source": False, "highlight": section})
 
 
