@@ -19,20 +19,25 @@ matched_queries::matched_queries(std::span<const named_query> named, const searc
     entries_.push_back({name, main.related(*wanted)});
 }
 
-void matched_queries::prepare(std::span<const doc_id> docs) {
-  for (entry& each : entries_)
-    each.scores = each.wanted.scores_of(docs);
+matched_queries::outcome matched_queries::run_on(std::span<const doc_id> docs) const {
+  outcome found;
+  found.reserve(entries_.size());
+  for (const entry& each : entries_)
+    found.push_back(each.wanted.scores_of(docs));
+  return found;
 }
 
-void matched_queries::write(json_writer& out, std::size_t place) const {
-  const auto matches = [place](const entry& each) { return each.scores[place].has_value(); };
-  if (std::ranges::none_of(entries_, matches))
+void matched_queries::write(json_writer& out, const outcome& found, std::size_t place) const {
+  if (std::ranges::none_of(found,
+                           [place](const auto& scores) { return scores[place].has_value(); }))
     return;
   out.key("matched_queries");
   with_scores_ ? out.begin_object() : out.begin_array();
-  for (const entry& each : entries_)
-    if (matches(each))
-      with_scores_ ? out.key(each.name).real(*each.scores[place]) : out.string(each.name);
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    const std::string_view name = entries_[index].name;
+    if (const std::optional<float> score = found[index][place])
+      with_scores_ ? out.key(name).real(*score) : out.string(name);
+  }
   with_scores_ ? out.end_object() : out.end_array();
 }
 

@@ -83,8 +83,7 @@ ranked_hits inner_ranker::rank(doc_id parent) const {
   ranked.total = ranked.hits.size();
 
   const std::size_t kept = std::min<std::size_t>(wanted().window(), ranked.hits.size());
-  const bool shows_scores = columns_.empty() || wanted().track_scores;
-  if (shows_scores && kept > 0)
+  if ((columns_.empty() || wanted().track_scores) && kept > 0)
     ranked.max_score = std::ranges::max_element(ranked.hits, {}, &ranked_hit::score)->score;
   if (columns_.empty())
     sort_by_score(ranked.hits, kept);
@@ -92,7 +91,7 @@ ranked_hits inner_ranker::rank(doc_id parent) const {
     sort_by_keys(ranked, segment, kept);
   for (ranked_hit& hit : ranked.hits) {
     hit.doc += documents_.base(segment);
-    if (!shows_scores)
+    if (!columns_.empty())
       hit.score = std::numeric_limits<float>::quiet_NaN();
   }
   return ranked;

@@ -63,7 +63,9 @@ public:
         source_(source),
         outer_(outer),
         parts_(scope.wanted.fetch, source.context.index_name, source.fields, scope.path),
-        names_(named_in(scope.extras), scope.ranked_by, scope.wanted.fetch.named_scores) {
+        names_(outer != nullptr ? outer->names_
+                                : own_names_.emplace(named_in(scope.extras), scope.ranked_by,
+                                                     scope.wanted.fetch.named_scores)) {
     if (const auto& request = scope.wanted.fetch.highlight)
       highlighter_.emplace(*request,
                            highlight_scope{source.fields, source.documents, source.context,
@@ -77,12 +79,14 @@ public:
   /// Appends the hits to `json`: noting where each ends if there are `ends`, else between commas.
   void write_hits(const ranked_hits& ranked, std::span<const std::uint32_t> ranks,
                   std::string& json, std::vector<std::uint32_t>* ends) {
+    matched_queries::outcome named;
     for (std::size_t place = 0; place < ranks.size(); ++place) {
       if (place % hits_per_batch == 0)
-        prepare(ranked, ranks.subspan(place, std::min(hits_per_batch, ranks.size() - place)));
+        named =
+            prepare(ranked, ranks.subspan(place, std::min(hits_per_batch, ranks.size() - place)));
       if (ends == nullptr && place > 0)
         json += ',';
-      write_hit(ranked, ranks[place], place % hits_per_batch, json);
+      write_hit(ranked, ranks[place], named, place % hits_per_batch, json);
       if (json.size() > max_page_bytes)
         throw error{errors::circuit_breaking,
                     "the hits of one shard take more than [{}] bytes; ask for fewer",
@@ -105,7 +109,8 @@ private:
     std::unique_ptr<level> writer;
   };
 
-  void prepare(const ranked_hits& ranked, std::span<const std::uint32_t> ranks) {
+  [[nodiscard]] matched_queries::outcome prepare(const ranked_hits& ranked,
+                                                 std::span<const std::uint32_t> ranks) const {
     std::array<doc_id, hits_per_batch> docs;
     const fetch_options& options = scope_.wanted.fetch;
     const bool loads = outer_ == nullptr && (options.identity || options.source.enabled);
@@ -116,7 +121,7 @@ private:
         where.in.data().prefetch(where.doc);
       }
     }
-    names_.prepare({docs.data(), ranks.size()});
+    return names_.run_on({docs.data(), ranks.size()});
   }
 
   void open(doc_id doc) {
@@ -127,8 +132,8 @@ private:
       document_.open_nested(outer_->document_, where.doc, scope_.path, source_.fields);
   }
 
-  void write_hit(const ranked_hits& ranked, std::uint32_t rank, std::size_t place,
-                 std::string& json) {
+  void write_hit(const ranked_hits& ranked, std::uint32_t rank,
+                 const matched_queries::outcome& named, std::size_t place, std::string& json) {
     const bool explains = scope_.wanted.fetch.explain;
     const bool is_slow = explains || highlighter_ || !inner_.empty();
     if (is_slow && source_.should_stop && source_.should_stop())
@@ -149,7 +154,7 @@ private:
     if (highlighter_)
       highlighter_->write(out, document_);
     write_sort_values(out, ranked, rank);
-    names_.write(out, place);
+    names_.write(out, named, place);
     if (explains)
       write_explanation(out.key("_explanation"), explanation_of(hit.doc));
     if (!inner_.empty()) {
@@ -203,7 +208,9 @@ private:
   level* outer_;
   hit_document document_;
   hit_writer parts_;
-  matched_queries names_;
+  /// All levels try all of the search's names.
+  std::optional<matched_queries> own_names_;
+  const matched_queries& names_;
   std::optional<highlighter> highlighter_;
   const field_mapping* collapsed_ = nullptr;
   std::vector<std::unique_ptr<inner_level>> inner_;

@@ -43,8 +43,8 @@ void add_matches(const match_finder& finder, std::uint64_t first_kind, work_limi
     }
   }
   absl::flat_hash_map<std::uint32_t, std::uint32_t> frequencies;
-  for (const occurrence& each : found)
-    ++frequencies[each.term];
+  for (std::size_t place = 0; place < found.size(); ++place)
+    frequencies[found[place].term] += counts[place] ? 1 : 0;
   for (std::size_t place = 0; place < found.size(); ++place)
     if (const occurrence& each = found[place]; counts[place])
       out.push_back({each.span, first_kind + std::uint64_t{2} * each.term, frequencies[each.term]});

@@ -112,10 +112,10 @@ private:
   }
 
   void add(const term_set_query& node, const query& /*whole*/, float boost) {
-    if (node.terms.size() == 1)
-      return add_term(*node.field, node.terms.front(), boost);
     std::vector<std::string> terms = node.terms;
     std::ranges::sort(terms);
+    if (!terms.empty() && terms.front() == terms.back())
+      return add_term(*node.field, terms.front(), boost);
     add_pattern(*node.field, boost,
                 all_or_nothing([terms = std::move(terms)](std::string_view term) {
                   return std::binary_search(terms.begin(), terms.end(), term);

@@ -91,12 +91,12 @@ private:
     return true;
   }
 
-  /// Joins on the phrase that begins within this one and reaches farthest past it.
+  /// Joins on the other phrase that begins within this one and reaches farthest past it.
   void extend(run& phrase, std::size_t stack) const {
     const std::size_t size = phrase.words.size();
     for (std::size_t inside = 1; inside < size; ++inside) {
       const run other = longest_at(stack + inside);
-      if (inside + other.words.size() > phrase.words.size() &&
+      if (inside + other.words.size() > phrase.words.size() && other.wanted != phrase.wanted &&
           other.wanted->wanted->slop == phrase.wanted->wanted->slop) {
         phrase.words.resize(inside);
         std::ranges::copy(other.words, std::back_inserter(phrase.words));

@@ -1,7 +1,9 @@
 """Highlights of every type, with their options, on prose with awkward punctuation."""
 
+import html
+
 import library
-from model import Case, Draw, Index, Json
+from model import Answer, Case, Draw, Index, Json
 
 VECTORS = {"type": "text", "term_vector": "with_positions_offsets"}
 STEMS = VECTORS | {"analyzer": "english"}
@@ -20,7 +22,8 @@ def prose(draw: Draw, most: int) -> str:
     for _ in range(draw.randint(1, most)):
         words = draw.text(1, draw.choice([6, 12, 40])).split()
         if draw.chance(0.3):
-            words.insert(draw.randrange(len(words)), draw.choice(ODDITIES))
+            # Not first: reading backwards from a lone symbol, the peer breaks before the period.
+            words.insert(draw.randint(1, len(words)), draw.choice(ODDITIES))
         sentence = " ".join(words)
         parts += [sentence.capitalize() if draw.chance(0.8) else sentence, draw.choice(ENDINGS)]
     return "".join(parts).strip()
@@ -30,16 +33,15 @@ def values(draw: Draw) -> Json:
     return [prose(draw, 3), prose(draw, 3)] if draw.chance(0.25) else prose(draw, 8)
 
 
-def text_query(draw: Draw, field: str, depth: int = 0) -> Json:
+def text_query(draw: Draw, field: str, kind: str, depth: int = 0) -> Json:
     word, words = draw.word(), draw.text(2, 3)
     if depth < 2 and draw.chance(0.3):
-        kinds = ["should", draw.choice(["must", "filter", "must_not"])]
-        return {"bool": {kind: text_query(draw, field, depth + 1) for kind in kinds}}
+        roles = ["should", draw.choice(["must", "filter", "must_not"])]
+        return {"bool": {role: text_query(draw, field, kind, depth + 1) for role in roles}}
     choices: list[Json] = [
         {"match": {field: draw.text(1, 4)}},
         {"match": {field: {"query": word, "boost": 3}}},
         {"match_phrase": {field: {"query": words, "slop": draw.choice([0, 0, 1, 4])}}},
-        {"match_phrase_prefix": {field: f"{word} {draw.word()[:2]}"}},
         {"prefix": {field: word[:3]}},
         {"wildcard": {field: f"*{word[-2:]}"}},
         {"regexp": {field: f"{word[0]}.{{2,4}}"}},
@@ -47,6 +49,8 @@ def text_query(draw: Draw, field: str, depth: int = 0) -> Json:
         {"terms": {field: words.split()}},
         {"multi_match": {"query": words, "fields": [field, "notes", "tags"]}},
     ]
+    if kind != "plain":  # Where the prefix is absent, the peer's marks the other words anywhere.
+        choices.append({"match_phrase_prefix": {field: f"{word} {draw.word()[:2]}"}})
     return draw.choice(choices)
 
 
@@ -72,18 +76,64 @@ def options(draw: Draw, kind: str) -> Json:
     )
 
 
+def highlights(body: Json) -> dict[str, Json]:
+    return {
+        f"{hit['_id']} {field}": fragments
+        for hit in body["hits"]["hits"]
+        for field, fragments in hit.get("highlight", {}).items()
+    }
+
+
+def differing(ours: Answer, theirs: Answer) -> list[tuple[Json, Json]]:
+    if ours.status != 200 or theirs.status != 200:
+        return [(None, None)]
+    mine, other = highlights(ours.body), highlights(theirs.body)
+    pairs = [(mine.get(key), other.get(key)) for key in mine | other]
+    return [pair for pair in pairs if pair[0] != pair[1]]
+
+
+def is_opening(fragments: Json) -> bool:
+    return len(fragments or []) == 1 and "<em>" not in fragments[0] and "[" not in fragments[0]
+
+
+def runs_on(mine: Json, other: Json) -> bool:
+    if not mine or not other or len(mine) != len(other) or mine[0] != other[0]:
+        return False
+    return all(its == own or its.startswith(own + " ") for own, its in zip(mine, other))
+
+
+def excuse(own: Json, ours: Answer, theirs: Answer) -> str | None:
+    pairs = differing(ours, theirs)
+    if own["type"] == "fvh" and "order" in own and all(runs_on(*pair) for pair in pairs):
+        return "the peer's fvh runs on into a value that it has read for a better fragment"
+    if "no_match_size" not in own or not all(is_opening(mine) for mine, _ in pairs):
+        return None
+    if own["type"] == "fvh" and all(other is None for _, other in pairs):
+        return "the peer's fvh has no opening for a short first value"
+    if own["type"] == "plain" and all([html.unescape(mine[0])] == other for mine, other in pairs):
+        return "the peer's plain does not encode an opening"
+    return None
+
+
 def search(draw: Draw) -> Case:
     kind = draw.choice(["unified", "unified", "plain", "fvh"])
     field = "body" if kind == "fvh" else draw.choice(["body", "body.bare", "body.stems", "notes"])
     own = options(draw, kind)
     if draw.chance(0.1):
-        own["highlight_query"] = text_query(draw, field)
+        own["highlight_query"] = text_query(draw, field, kind)
     section: Json = {"fields": {draw.choice([field, field, field, "*"]): own}}
-    section |= draw.options(0.15, encoder=["html"], require_field_match=[False])
+    section |= draw.options(0.15, encoder=["html"])
+    # The peer's fvh takes the terms of a pattern from the dictionary of the query's own field.
+    if draw.chance(0.15) and not (kind == "fvh" and "*" in section["fields"]):
+        section["require_field_match"] = False
     if draw.chance(0.15):
         section |= {"pre_tags": ["["], "post_tags": ["]"]}
-    body = {"query": text_query(draw, field), "sort": "serial", "size": 5, "_source": False}
-    return Case(body | {"highlight": section})
+    body = {"query": text_query(draw, field, kind), "sort": "serial", "size": 5}
+    return Case(
+        body | {"highlight": section},
+        view=highlights,
+        explain=lambda ours, theirs: excuse(own, ours, theirs),
+    )
 
 
 def awkward_prose(draw: Draw) -> Index:

@@ -28,7 +28,7 @@ def name(draw: Draw) -> Json:
 
 
 def inner_hits(draw: Draw, path: str) -> Json:
-    return {"name": f"h{draw.randrange(10**6)}"} | draw.options(
+    chosen = draw.options(
         0.25,
         size=[0, 1, 10],
         sort=[[{f"{path}.votes": "desc"}], [f"{path}.author", "_score"], ["_doc"]],
@@ -40,6 +40,11 @@ def inner_hits(draw: Draw, path: str) -> Json:
         highlight=[{"fields": {f"{path}.text": {}}}, {"fields": {"*": {"type": "plain"}}}],
         **{"from": [1, 2]},
     )
+    if path.endswith("edits"):
+        # The peer cannot find the source of a nested object that lies in a plain one.
+        chosen.pop("highlight", None)
+        chosen["_source"] = False
+    return {"name": f"h{draw.randrange(10**6)}"} | chosen
 
 
 def clause(draw: Draw, path: str) -> Json:
@@ -60,13 +65,14 @@ def nested(draw: Draw, path: str) -> Json:
 
 
 def with_sorted_names(value: Json) -> Json:
-    """The peer lists names in the order of a hash table."""
+    """The peer lists names in the order of a hash table, and scores them NaN in inner hits."""
     if isinstance(value, list):
         return [with_sorted_names(each) for each in value]
     if not isinstance(value, dict):
         return value
-    if isinstance(value.get("matched_queries"), list):
-        value = value | {"matched_queries": sorted(value["matched_queries"])}
+    names = value.get("matched_queries")
+    if names and (isinstance(names, list) or "_nested" in value):
+        value = value | {"matched_queries": sorted(names)}
     return {key: with_sorted_names(each) for key, each in value.items()}
 
 
