@@ -74,10 +74,13 @@ void explain(const services& node, const request& in, const responder& out) {
   call.preference =
       fmt::format("_shards:{}{}{}", route.shard, preference.empty() ? "" : "|", preference);
 
-  const bool is_shown = in.has("stored_fields") || source_parameters(in);
-  const std::string overrides = body_overrides(in, [is_shown](json_writer& fixed) {
+  const auto source = source_parameters(in);
+  const bool is_shown = in.has("stored_fields") || (source && source->enabled);
+  const std::string overrides = body_overrides(in, [&](json_writer& fixed) {
     fixed.key("size").integer(1).key("explain").boolean(true);
-    is_shown ? fixed.key("seq_no_primary_term").boolean(true) : fixed.key("_source").boolean(false);
+    fixed.key("seq_no_primary_term").boolean(is_shown);
+    if (!is_shown && !source)
+      fixed.key("_source").boolean(false);
   });
   search_text text = common_search_text(node, in);
   text.body = in.body();

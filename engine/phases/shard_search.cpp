@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "engine/phases/collapse.hpp"
 #include "engine/phases/group_survey.hpp"
@@ -107,13 +108,14 @@ message<schema::Statistics> shard_search::local_statistics() const {
 }
 
 void shard_search::use_statistics(schema::Statistics::Reader global) {
-  if (global_)
+  if (std::exchange(has_global_statistics_, true))
     return;
   check_statistics(global);
-  add_statistics(global_.emplace(), global);
-  searcher_.use_statistics(*global_);
+  statistics pooled;
+  add_statistics(pooled, global);
   if (rescorer_)
-    rescorer_->use_statistics(*global_);
+    rescorer_->use_statistics(pooled);
+  searcher_.use_statistics(std::move(pooled));
 }
 
 microseconds shard_search::plan_survey(schema::GroupsRequest::Reader request) {

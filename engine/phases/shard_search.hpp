@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -87,7 +86,7 @@ private:
   std::vector<sort_column> columns_;
   ranking order_;
   searcher searcher_;
-  std::optional<statistics> global_;
+  bool has_global_statistics_ = false;
   // Each of these is null unless the search needs it.
   std::unique_ptr<rescorer> rescorer_;
   std::unique_ptr<scroll_cursor> scroll_;

@@ -213,6 +213,22 @@ BOOST_AUTO_TEST_CASE(a_scroll_outlives_the_node_that_began_it_but_not_one_that_h
   BOOST_TEST(!cluster.any().call("POST", "/_search/scroll", next).ok());
 }
 
+BOOST_AUTO_TEST_CASE(a_point_in_time_stays_where_it_was_opened_when_its_shards_move) {
+  const std::string point = open_point();
+  rewrite_index();
+  const std::string only = cluster[0].id();
+  BOOST_REQUIRE(call("PUT", "/w/_settings",
+                     fmt::format(R"({{"number_of_replicas":0,
+      "routing.allocation.require._id":"{}"}})",
+                                 only))
+                    .ok());
+  cluster.run_for(20s);
+  for (std::uint32_t shard = 0; shard < 3; ++shard)
+    BOOST_REQUIRE((cluster.placement_of("w", shard).copies.size() == 1 &&
+                   cluster.primary_of("w", shard).id() == only));
+  BOOST_TEST(page_through(point, R"("sort":"n","size":7)").back() == "29");
+}
+
 BOOST_AUTO_TEST_CASE(a_point_in_time_keeps_its_aliases_filter_and_drops_filtered_shards) {
   plant(cluster, "late", 2, 0, 100, 110);
   BOOST_REQUIRE(call("PUT", "/w/_alias/low", R"({"filter":{"range":{"n":{"lt":5}}}})").ok());
