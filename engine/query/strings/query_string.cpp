@@ -46,8 +46,8 @@ bool read_own_option(const query_reader& reader, const json_value& option,
     shared.words.keeps_gaps = option.as_bool();
   else if (key == "fuzziness")
     request.edits.emplace(option.as_text());
-  else if (key == "fuzzy_rewrite")  // It has no effect in Elasticsearch either.
-    static_cast<void>(parse_rewrite(option.as_text()));
+  else if (key == "fuzzy_rewrite")
+    shared.words.spelling.rewrite = parse_rewrite(option.as_text());
   else if (key == "rewrite")
     shared.patterns.rewrite = parse_rewrite(option.as_text());
   else if (key == "max_determinized_states")

@@ -24,7 +24,7 @@ BOOST_FIXTURE_TEST_SUITE(validate_endpoints, with_two_indices)
 
 BOOST_AUTO_TEST_CASE(a_query_is_valid_only_if_it_fits_every_index) {
   BOOST_TEST(validate("words", "q=v:Elm&filter_path=valid") == R"({"valid":true})");
-  BOOST_TEST(validate("_all", "q=v:Elm&explain&filter_path=**.valid,**.explanation") ==
+  BOOST_TEST(validate("_all", "q=Elm&df=v&explain&filter_path=**.valid,**.explanation") ==
              R"({"valid":false,"explanations":[{"valid":false},)"
              R"({"valid":true,"explanation":"v:elm"}]})");
   BOOST_TEST(validate("numbers", "explain&all_shards&filter_path=**.shard") ==

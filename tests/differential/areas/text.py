@@ -13,6 +13,7 @@ FUZZY: dict[str, list[Json]] = {
     "prefix_length": [0, 1, 3],
     "max_expansions": [2, 50],
     "fuzzy_transpositions": [False],
+    "fuzzy_rewrite": ["constant_score", "top_terms_3"],
 }
 LIBRARY_FIELDS = ["title", "body", "tags", "title.raw"]
 ANALYZED_FIELDS = ["plain", "english", "stacked", "graph", "paired", "prefixed", "typed", "whole"]
@@ -43,6 +44,17 @@ def unfinished(draw: Draw) -> str:
     return text[: len(text) - draw.randint(0, 1)] + draw.choice(["", "", "", " "])
 
 
+def misspelled(draw: Draw) -> str:
+    """Near one word only. The spellings of a fuzzy term share a document frequency, and if another
+    clause has one of them too, the peer's hash seed decides which frequency counts."""
+    return draw.choice(["search", "saerch", "serch", "zearch", "jumps", "jmups", "naive", "naïev"])
+
+
+def fuzzy(draw: Draw) -> Json:
+    text = " ".join(misspelled(draw) for _ in range(draw.randint(1, 3)))
+    return {"query": text, "fuzziness": "AUTO"} | draw.options(0.3, **FUZZY)
+
+
 def logic(draw: Draw) -> Json:
     return draw.options(0.25, operator=["and", "OR"], minimum_should_match=MINIMUMS)
 
@@ -50,11 +62,12 @@ def logic(draw: Draw) -> Json:
 def one_field(draw: Draw, fields: list[str]) -> Json:
     kind, text, options = draw.choice(
         [
-            ("match", draw.text(), logic(draw) | draw.options(0.15, **FUZZY)),
+            ("match", draw.text(), logic(draw)),
+            (draw.choice(["match", "match_bool_prefix"]), "", logic(draw) | fuzzy(draw)),
             ("match", draw.text(), draw.options(auto_generate_synonyms_phrase_query=[False])),
             ("match_phrase", draw.text(1, 3), draw.options(slop=[1, 3], zero_terms_query=["all"])),
             ("match_phrase_prefix", unfinished(draw), draw.options(slop=[2])),
-            ("match_bool_prefix", unfinished(draw), logic(draw) | draw.options(0.1, **FUZZY)),
+            ("match_bool_prefix", unfinished(draw), logic(draw)),
         ]
     )
     options |= draw.options(0.1, boost=[0.5, 3], analyzer=["stop", "whitespace"])
@@ -67,8 +80,8 @@ def many_fields(draw: Draw, fields: list[str]) -> Json:
     )
     body = {"query": unfinished(draw) if "prefix" in kind else draw.text(), "type": kind}
     options = logic(draw) | draw.options(tie_breaker=[0.3, 1], lenient=[True], boost=[2])
-    if kind in ("best_fields", "most_fields", "bool_prefix"):
-        options |= draw.options(0.1, **FUZZY)
+    if kind in ("best_fields", "most_fields", "bool_prefix") and draw.chance(0.2):
+        options |= fuzzy(draw)
     if kind.startswith("phrase"):
         options |= draw.options(slop=[1, 2])
     if kind == "phrase_prefix":
@@ -84,7 +97,7 @@ def piece(draw: Draw) -> str:
             *plain,
             f'"{draw.text(1, 3)}"' + draw.choice(["", "", "~1", "~3"]),
             word[: draw.randint(1, 4)].capitalize() + "*",
-            word + draw.choice(["~", "~1", "~2"]),
+            misspelled(draw) + draw.choice(["~", "~1", "~2"]),
         ]
     )
 
@@ -170,6 +183,8 @@ def query_string(draw: Draw, fields: list[str]) -> Json:
         lenient=[True],
     )
     options |= draw.options(0.03, escape=[True], allow_leading_wildcard=[False])
+    if "typed" in fields:  # Unless told, the peer scores prefixes there, and only there, by BM25.
+        options.setdefault("rewrite", "constant_score")
     return {"query_string": {"query": lucene(draw, fields)} | draw.choice(places) | options}
 
 
@@ -231,6 +246,8 @@ def library_case(draw: Draw) -> Case:
         asked = {"q": garbled(draw, lucene(draw, LIBRARY_FIELDS))}
         asked |= draw.options(df=["body"], default_operator=["AND"], analyzer=["simple"])
         return Case({"_source": False}, f"_search?{urlencode(asked)}")
+    if draw.chance(0.05):
+        return search_for({"match": {"body": fuzzy(draw) | {"query": draw.word()}}})
     if draw.chance(0.1):
         text = garbled(draw, lucene(draw, LIBRARY_FIELDS))
         wanted = {"query_string": {"query": text, "default_field": "body"}}
