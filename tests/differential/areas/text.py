@@ -16,10 +16,11 @@ FUZZY: dict[str, list[Json]] = {
     "fuzzy_rewrite": ["constant_score", "top_terms_3"],
 }
 LIBRARY_FIELDS = ["title", "body", "tags", "title.raw"]
-ANALYZED_FIELDS = ["plain", "english", "stacked", "graph", "paired", "prefixed", "typed", "whole"]
+ANALYZED_FIELDS = "plain english stacked graph split paired prefixed typed whole".split()
 ANALYSIS: Json = {
     "filter": {
         "same": {"type": "synonym", "synonyms": ["fast, quick", "fox, foxes, dog"]},
+        "parts": {"type": "word_delimiter_graph", "catenate_words": True},
         "longer": {
             "type": "synonym_graph",
             "synonyms": ["city, new york", "fast, quick", "fox, red dog, lazy brown dog"],
@@ -28,6 +29,7 @@ ANALYSIS: Json = {
     "analyzer": {
         "stacking": {"tokenizer": "standard", "filter": ["lowercase", "same"]},
         "branching": {"tokenizer": "standard", "filter": ["lowercase", "longer"]},
+        "splitting": {"tokenizer": "whitespace", "filter": ["parts", "lowercase"]},
         "shingling": {"tokenizer": "standard", "filter": ["lowercase", "shingle"]},
     },
 }
@@ -246,6 +248,10 @@ def library_case(draw: Draw) -> Case:
         asked = {"q": garbled(draw, lucene(draw, LIBRARY_FIELDS))}
         asked |= draw.options(df=["body"], default_operator=["AND"], analyzer=["simple"])
         return Case({"_source": False}, f"_search?{urlencode(asked)}")
+    if draw.chance(0.1):
+        kind = draw.choice(["multi_match", "query_string", "simple_query_string"])
+        fields = draw.options(0.5, fields=[["*"], ["t*"], ["title*^2", "*"]])
+        return search_for({kind: {"query": draw.choice([piece(draw), "7", "2024"])} | fields})
     if draw.chance(0.05):
         return search_for({"match": {"body": fuzzy(draw) | {"query": draw.word()}}})
     if draw.chance(0.1):
@@ -273,6 +279,7 @@ def analyzed_texts(draw: Draw) -> Index:
         "english": {"type": "text", "analyzer": "english"},
         "stacked": {"type": "text", "analyzer": "simple", "search_analyzer": "stacking"},
         "graph": {"type": "text", "analyzer": "simple", "search_analyzer": "branching"},
+        "split": {"type": "text", "search_analyzer": "splitting", "analyzer": "standard"},
         "paired": {"type": "text", "index_phrases": True},
         "prefixed": {"type": "text", "index_prefixes": {}},
         "typed": {"type": "search_as_you_type"},
