@@ -3,6 +3,7 @@
 
 #include "engine/index/format/field_reader.hpp"
 #include "engine/search/planner.hpp"
+#include "engine/search/set_matchers.hpp"
 
 namespace troupe {
 namespace {
@@ -25,7 +26,7 @@ matcher_traits traits_of(const slice_query& slice, doc_id doc_count, std::uint64
   return {{0, doc_count}, doc_count / slice.count + 1, doc_count * work_per_doc, count};
 }
 
-/// The documents with a value that hashes to the slice.
+/// The documents with a value that hashes to the slice. Those without any are in the first.
 class value_slice_matcher final : public matcher {
 public:
   value_slice_matcher(const slice_query& slice, const column& values, doc_id doc_count, float score)
@@ -60,7 +61,7 @@ private:
     for (std::size_t place = 0; place < values.size(); ++place)
       if (is_in_slice(mix64(static_cast<std::uint64_t>(values[place])), slice_))
         return true;
-    return false;
+    return values.empty() && slice_.id == 0;
   }
 
   slice_query slice_;
@@ -109,7 +110,7 @@ matcher* plan_node(segment_planner& in, const slice_query& node, float boost) {
   const field_reader* reader =
       in.segment().data().field(node.field != nullptr ? node.field->name : id_field);
   if (reader == nullptr)
-    return nullptr;
+    return node.id == 0 ? in.pool().make<all_matcher>(in.doc_count(), boost) : nullptr;
   if (node.field == nullptr)
     return in.pool().make<id_slice_matcher>(node, *reader, in.doc_count(), boost);
   return in.pool().make<value_slice_matcher>(node, reader->values(), in.doc_count(), boost);
