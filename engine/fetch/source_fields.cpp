@@ -19,6 +19,7 @@
 #include "engine/mapping/mapping.hpp"
 #include "engine/mapping/range_values.hpp"
 #include "engine/mapping/sort_values.hpp"
+#include "engine/mapping/source_path.hpp"
 
 namespace troupe {
 namespace {
@@ -178,11 +179,20 @@ private:
 
   void add_values(const wanted_field& wanted, const field_mapping& origin,
                   const json_value& value) {
-    if (!value.is(json_kind::array) ||
-        (origin.type == field_type::geo_point && is_one_point(value)))
-      return add_value(wanted, value);
-    for (const json_value& element : value)
-      add_values(wanted, origin, element);
+    const bool is_point = origin.type == field_type::geo_point;
+    if (value.is(json_kind::array) && !(is_point && is_one_point(value))) {
+      for (const json_value& element : value)
+        add_values(wanted, origin, element);
+    } else if (wanted.field->is_multi_field && is_point) {
+      if (const std::optional<json_document> geohash = geohash_value(origin, value))
+        add_value(wanted, geohash->root());
+    } else if (origin.type == field_type::completion && wanted.field->type != origin.type &&
+               value.is(json_kind::object)) {
+      for (const json_value* input : scalars_at(value, "input"))
+        add_value(wanted, *input);
+    } else {
+      add_value(wanted, value);
+    }
   }
 
   void add_value(const wanted_field& wanted, const json_value& value) {
@@ -235,8 +245,11 @@ void source_fields::want(std::string_view name, const field_mapping& field,
                   field.name, field.type_name};
     wanted.dates = field.format->respelled(format);
   }
-  for (const field_mapping* origin : source_fields_of(fields_, field))
-    readers_[origin].push_back(wanted);
+  for (const field_mapping* origin : source_fields_of(fields_, field)) {
+    std::vector<wanted_field>& readers = readers_[origin];
+    std::erase_if(readers, [name](const wanted_field& earlier) { return earlier.name == name; });
+    readers.push_back(wanted);
+  }
 }
 
 named_values source_fields::read(const json_value& source, named_values& ignored) const {

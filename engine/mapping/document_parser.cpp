@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "engine/base/error.hpp"
@@ -217,19 +218,10 @@ private:
     }
   }
 
-  /// The multi-fields of a point take its geohash.
   void add_geohash(const field_mapping& field, const json_value& value, const json_value& written) {
-    const json_value* point = value_to_index(field, value);
-    if (point == nullptr)
-      return;
-    json_document geohash;
-    try {
-      geohash.parse(fmt::format(R"("{}")", geohash_of(parse_point(field, *point))));
-    } catch (const error&) {
-      return;  // The field ignores malformed points, or it would have refused this one.
-    }
-    for (const field_mapping* multi_field : field.multi_fields)
-      add_value(*multi_field, geohash.root(), written);
+    if (const std::optional<json_document> geohash = geohash_value(field, value))
+      for (const field_mapping* multi_field : field.multi_fields)
+        add_value(*multi_field, geohash->root(), written);
   }
 
   /// Reports a failure of `step` as one of the field's value.

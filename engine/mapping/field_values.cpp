@@ -251,6 +251,17 @@ geo_point parse_point(const field_mapping& field, const json_value& value) {
   return point;
 }
 
+std::optional<json_document> geohash_value(const field_mapping& field, const json_value& value) {
+  const json_value* point = value_to_index(field, value);
+  if (point == nullptr)
+    return std::nullopt;
+  try {
+    return json_document{fmt::format(R"("{}")", geohash_of(parse_point(field, *point)))};
+  } catch (const error&) {
+    return std::nullopt;
+  }
+}
+
 std::string spell_point(const geo_point& point) {
   return fmt::format("{}, {}", java_spelling(point.lat), java_spelling(point.lon));
 }

@@ -55,6 +55,10 @@ struct whole_number {
 void write_given_key(json_writer& out, const field_mapping& field, std::int64_t key,
                      const date_format* format = nullptr);
 
+/// What the multi-fields of a point take: its geohash. Nothing for null or a malformed point.
+[[nodiscard]] std::optional<json_document> geohash_value(const field_mapping& field,
+                                                         const json_value& value);
+
 /// `lat, lon`.
 [[nodiscard]] std::string spell_point(const geo_point& point);
 
