@@ -10,11 +10,12 @@ SORT_FIELDS = ["stars", "price", "added", "title.raw"]
 def sort(draw: Draw) -> list[Json]:
     """Ends with a unique key, so that no tie decides which hit stands for a group."""
     first = {draw.choice(SORT_FIELDS): draw.choice(["asc", "desc"])}
-    return draw.choice([[], [first], [first]]) + [{"serial": draw.choice(["asc", "desc"])}]
+    last = {"serial": draw.choice(["asc", "desc"])}
+    return [first, last] if draw.chance(0.7) else [last]
 
 
 def base(draw: Draw) -> Json:
-    body = {"_source": False, "size": draw.choice([1, 4, 15])}
+    body: Json = {"_source": False, "size": draw.choice([1, 4, 15])}
     if draw.chance(0.85):
         body |= {"query": draw.query()}
     if draw.chance(0.25):
@@ -25,7 +26,7 @@ def base(draw: Draw) -> Json:
 
 
 def inner_hits(draw: Draw, name: str) -> Json:
-    inner = {"name": name, "sort": sort(draw), "_source": ["serial"]}
+    inner: Json = {"name": name, "sort": sort(draw), "_source": ["serial"]}
     if draw.chance(0.3):
         inner |= {"collapse": {"field": draw.choice(GROUP_FIELDS)}}
     choices: Json = {"size": [0, 1, 5], "from": [1], "version": [True], "fields": [["stars"]]}
