@@ -63,9 +63,9 @@ public:
         source_(source),
         outer_(outer),
         parts_(scope.wanted.fetch, source.context.index_name, source.fields, scope.path),
-        names_(outer != nullptr ? outer->names_
-                                : own_names_.emplace(named_in(scope.extras), scope.ranked_by,
-                                                     scope.wanted.fetch.named_scores)) {
+        scores_names_(scope.wanted.fetch.named_scores ||
+                      (outer != nullptr && outer->scores_names_)),
+        names_(named_in(scope.extras), scope.ranked_by, scores_names_) {
     if (const auto& request = scope.wanted.fetch.highlight)
       highlighter_.emplace(*request,
                            highlight_scope{source.fields, source.documents, source.context,
@@ -208,9 +208,8 @@ private:
   level* outer_;
   hit_document document_;
   hit_writer parts_;
-  /// All levels try all of the search's names.
-  std::optional<matched_queries> own_names_;
-  const matched_queries& names_;
+  bool scores_names_;
+  matched_queries names_;
   std::optional<highlighter> highlighter_;
   const field_mapping* collapsed_ = nullptr;
   std::vector<std::unique_ptr<inner_level>> inner_;

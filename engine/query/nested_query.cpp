@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -62,17 +63,22 @@ void add_inner_hits(nested_inner_hits added, std::vector<nested_inner_hits>& sib
   siblings.push_back(std::move(added));
 }
 
-/// Reads the clause at its own path. Its inner hits show only within those of this query.
+/// Reads the clause at its own path. Its names count for the outer hits too, but its inner hits
+/// show only within inner hits of this query.
 query read_clause(query_reader& reader, const nested_options& options) {
-  auto siblings = std::exchange(reader.extras().inner_hits, {});
+  query_extras outer = std::exchange(reader.extras(), {});
   const std::string_view outer_path = std::exchange(reader.nested_path(), *options.path);
   query clause = reader.read(*options.clause);
   reader.nested_path() = outer_path;
-  auto deeper = std::exchange(reader.extras().inner_hits, std::move(siblings));
+  query_extras inner = std::exchange(reader.extras(), std::move(outer));
+
   if (options.inner_hits != nullptr)
-    add_inner_hits(
-        {options.inner_hits, std::string{*options.path}, clause, {{}, std::move(deeper)}},
-        reader.extras().inner_hits);
+    add_inner_hits({options.inner_hits,
+                    std::string{*options.path},
+                    clause,
+                    {inner.named, std::move(inner.inner_hits)}},
+                   reader.extras().inner_hits);
+  std::ranges::move(inner.named, std::back_inserter(reader.extras().named));
   return clause;
 }
 

@@ -1,6 +1,7 @@
 """Highlights of every type, with their options, on prose with awkward punctuation."""
 
 import html
+import json
 
 import library
 from model import Answer, Case, Draw, Index, Json
@@ -115,6 +116,13 @@ def excuse(own: Json, ours: Answer, theirs: Answer) -> str | None:
     return None
 
 
+def avoid_faults_of_plain(own: Json, request: str) -> None:
+    if "fuzzy" in request:  # The peer orders by rounded differences, which is no order.
+        own.pop("order", None)
+    if "match_phrase" in request:  # It takes the end of one text's phrase into the next text.
+        own["fragmenter"] = "simple"
+
+
 def search(draw: Draw) -> Case:
     kind = draw.choice(["unified", "unified", "plain", "fvh"])
     field = "body" if kind == "fvh" else draw.choice(["body", "body.bare", "body.stems", "notes"])
@@ -129,6 +137,8 @@ def search(draw: Draw) -> Case:
     if draw.chance(0.15):
         section |= {"pre_tags": ["["], "post_tags": ["]"]}
     body = {"query": text_query(draw, field, kind), "sort": "serial", "size": 5}
+    if kind == "plain":
+        avoid_faults_of_plain(own, json.dumps([body, own]))
     return Case(
         body | {"highlight": section},
         view=highlights,

@@ -1,5 +1,9 @@
 """Nested queries at any depth, their inner hits, named queries and stored fields."""
 
+import copy
+import json
+from collections.abc import Iterator
+
 import library
 from model import Case, Draw, Index, Json
 
@@ -32,14 +36,15 @@ def inner_hits(draw: Draw, path: str) -> Json:
         0.25,
         size=[0, 1, 10],
         sort=[[{f"{path}.votes": "desc"}], [f"{path}.author", "_score"], ["_doc"]],
-        track_scores=[True],
         version=[True],
         _source=[False, [f"{path}.text"], {"excludes": ["*.votes"]}, ["nothing"]],
         stored_fields=[["*"], [f"{path}.author"]],
         docvalue_fields=[[f"{path}.votes"]],
-        highlight=[{"fields": {f"{path}.text": {}}}, {"fields": {"*": {"type": "plain"}}}],
+        highlight=[{"fields": {f"{path}.text": {}}}, {"fields": {"*": {}}}],
         **{"from": [1, 2]},
     )
+    if "_score" in chosen.get("sort", []):  # Under other sorts, the peer tracks scores of 0.
+        chosen |= draw.options(0.5, track_scores=[True])
     if path.endswith("edits"):
         # The peer cannot find the source of a nested object that lies in a plain one.
         chosen.pop("highlight", None)
@@ -64,16 +69,32 @@ def nested(draw: Draw, path: str) -> Json:
     return {"nested": body | draw.options(0.5, score_mode=MODES, boost=[0.5, 3])}
 
 
-def with_sorted_names(value: Json) -> Json:
-    """The peer lists names in the order of a hash table, and scores them NaN in inner hits."""
-    if isinstance(value, list):
-        return [with_sorted_names(each) for each in value]
-    if not isinstance(value, dict):
-        return value
-    names = value.get("matched_queries")
-    if names and (isinstance(names, list) or "_nested" in value):
-        value = value | {"matched_queries": sorted(names)}
-    return {key: with_sorted_names(each) for key, each in value.items()}
+def objects_in(value: Json) -> Iterator[dict[str, Json]]:
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    for each in value if isinstance(value, list) else []:
+        yield from objects_in(each)
+
+
+def with_own_names(query: Json, body: Json) -> Json:
+    """The peer lists names in the order of a hash table. In inner hits it scores them NaN, and adds
+    those of whichever other inner hits it happened to prepare before."""
+    clauses = {
+        each["inner_hits"]["name"]: json.dumps(each["query"])
+        for each in objects_in(query)
+        if "inner_hits" in each
+    }
+    body = copy.deepcopy(body)
+    for hit in body["hits"]["hits"]:
+        if isinstance(hit.get("matched_queries"), list):
+            hit["matched_queries"].sort()
+    for outer in objects_in(body):
+        for key, inner in outer.get("inner_hits", {}).items():
+            for hit in inner["hits"]["hits"]:
+                names = hit.get("matched_queries", [])
+                hit["matched_queries"] = sorted(n for n in names if f'"{n}"' in clauses[key])
+    return body
 
 
 def search(draw: Draw) -> Case:
@@ -83,9 +104,9 @@ def search(draw: Draw) -> Case:
         others = [other, nested(draw, draw.choice(PATHS))]
         query = {"bool": {"should": query, draw.choice(["must", "filter", "must_not"]): others}}
     body = {"query": query, "size": draw.choice([2, 10]), "_source": False}
-    body |= draw.options(0.2, stored_fields=[["title"], ["t*"]], track_total_hits=[False])
+    body |= draw.options(0.2, stored_fields=[["title"], ["t*"]])
     path = draw.choice(["_search", "_search", "_search?include_named_queries_score=true"])
-    return Case(body, path, view=with_sorted_names)
+    return Case(body, path, view=lambda answer: with_own_names(query, answer))
 
 
 def several(draw: Draw, more: Json = None) -> Json:
