@@ -32,7 +32,8 @@ public:
     block_array<float> kept_scores;
     std::copy(docs.begin(), docs.end(), kept.begin());
     std::copy_n(scores, docs.size(), kept_scores.begin());
-    if (const std::size_t count = keep_from(floor_, docs.size(), kept.data(), kept_scores.data()))
+    const std::size_t count = keep_from(floor_, docs.size(), kept.data(), kept_scores.data());
+    if (count > 0)
       outer_.offer({kept.data(), count}, kept_scores.data());
   }
 

@@ -65,7 +65,8 @@ def synonym_search(draw: Draw) -> Case:
 
 def synonyms(draw: Draw) -> Index:
     index = library.index(draw, synonym_search)
-    rules = ["fox, dog", "new york, city", "quick brown, red"]
+    # Beside synonyms of several words, OpenSearch keeps only the first of those of one word.
+    rules = ["new york, city", "quick brown, red"]
     index.definition["settings"]["analysis"] = {
         "analyzer": {"alike": {"tokenizer": "standard", "filter": ["alike"]}},
         "filter": {"alike": {"type": "synonym_graph", "synonyms": rules}},

@@ -187,6 +187,30 @@ BOOST_AUTO_TEST_CASE(large_collections_give_the_hits_and_bits_of_scoring_every_d
     compare_searches(seed, 36'000, 120);
 }
 
+BOOST_AUTO_TEST_CASE(rivals_and_synonyms_are_pruned_across_windows_without_losing_a_hit) {
+  for (const std::uint64_t seed : {0U, 6U}) {
+    const model_collection collection{seed, 36'000};
+    const field_mapping* body = &collection.fields().body;
+    const auto term = [body](const char* text) { return query{term_query{body, text}}; };
+    const std::vector<query> clauses{
+        {synonym_query{body, {"w1", "w9", "w200"}}},
+        {dis_max_query{{term("w0"), term("w30")}, 0.3F}},
+        {combined_query{{{body, "w2", 1}, {&collection.fields().note, "w2", 3}}}},
+        {phrase_query{body, {{"w0", 0}, {"w1", 1}}, 2}},
+    };
+    std::vector<query> queries = clauses;
+    queries.push_back({bool_query{{}, {}, clauses, {}}});
+    for (std::size_t index = 0; index < queries.size(); ++index) {
+      const all_scores scores = score_everything(collection.documents(), queries[index]);
+      ranking order;
+      order.count_up_to = 0;
+      BOOST_TEST_CONTEXT("seed " << seed << ", query " << index)
+      expect_same(searcher{collection.segments(), queries[index]}.rank(order),
+                  rank_everything(collection.documents(), scores, order), order);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(every_instruction_set_gives_the_same_hits) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
