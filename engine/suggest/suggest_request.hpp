@@ -75,7 +75,8 @@ struct phrase_options {
   bool force_unigrams = true;
   std::uint32_t token_limit = 10;
   std::vector<generator_options> generators{};
-  smoothing_options smoothing{};
+  /// Where no model is named, Elasticsearch has the discount as a float.
+  smoothing_options smoothing{.discount = 0.4F};
   std::optional<highlight_tags> highlight{};
   std::optional<collate_options> collate{};
 };
