@@ -30,7 +30,8 @@ def operand(draw: Draw, depth: int) -> str:
         return f"({regexp_of(draw, depth - 1)})"
     low = draw.choice(["0", "1", "01", "10", "007"])
     special = [".", ".", "@", "[a-c]", "[^ab]", "[é-語]", r"\d", r"\W", r"[\w語]", '"ab"', "()", "#"]
-    return draw.choice([*LETTERS, *special, f"<{low}-{draw.choice(['1', '11', '100'])}>"])
+    special.append(f"<{low}-{draw.choice(['1', '11', '100'])}>")
+    return draw.choice(list(LETTERS) + special)
 
 
 def regexp_of(draw: Draw, depth: int = 2) -> str:
@@ -87,6 +88,9 @@ def code_query(draw: Draw) -> Json:
         "wildcard": wildcard_of(draw, code(draw)),
         "regexp": regexp_of(draw),
     }
+    # OpenSearch measures a prefix in UTF-16, and so looks for one that `index_prefixes` lacks.
+    if field == "prefixed" and values[kind] == "😀":
+        field = "words"
     options = {"value": values[kind]} | common_options(draw)
     # When OpenSearch ignores case, an empty group matches nothing.
     if field != "prefixed" and "()" not in values[kind]:
