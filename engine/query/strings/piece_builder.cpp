@@ -14,9 +14,9 @@ bool string_options::read(const query_reader& reader, std::string_view query_typ
   const std::string_view key = option.key();
   if (key == "query") {
     text = option.as_text();
-    if (text->size() > syntax::max_bytes)
+    if (text->size() > lucene::max_bytes)
       throw error{errors::illegal_argument, "[{}] query is longer than the limit of [{}] bytes",
-                  query_type, syntax::max_bytes};
+                  query_type, lucene::max_bytes};
   } else if (key == "fields") {
     fields = read_field_list(option);
   } else if (key == "default_operator") {

@@ -64,11 +64,11 @@ bool read_own_option(const query_reader& reader, const json_value& option,
 }
 
 /// Reads `>1`, `>=1`, `<1` or `<=1`.
-std::optional<syntax::range> comparison_in(std::string_view text) {
+std::optional<lucene::range> comparison_in(std::string_view text) {
   if (text.size() < 2 || (text[0] != '<' && text[0] != '>'))
     return std::nullopt;
   const bool inclusive = text.size() > 2 && text[1] == '=';
-  syntax::range open;
+  lucene::range open;
   (text[0] == '>' ? open.lower : open.upper) = {std::string{text.substr(inclusive ? 2 : 1)},
                                                 inclusive};
   return open;
@@ -82,8 +82,8 @@ public:
 
   [[nodiscard]] std::size_t size() const noexcept { return clauses_.size(); }
 
-  void add(const syntax::clause& written, std::optional<query> made) {
-    using syntax::conjunction;
+  void add(const lucene::clause& written, std::optional<query> made) {
+    using lucene::conjunction;
     if (!clauses_.empty() && clauses_.back().list != &bool_query::must_not) {
       if (written.joined_by == conjunction::both)
         clauses_.back().list = &bool_query::must;
@@ -95,7 +95,7 @@ public:
   }
 
   /// The terms of a run of words become clauses of the group itself.
-  void splice(const syntax::clause& written, bool_query run) {
+  void splice(const lucene::clause& written, bool_query run) {
     for (auto* terms : {&run.must, &run.should})
       for (query& term : *terms)
         add(written, std::move(term));
@@ -120,12 +120,12 @@ private:
     list_member list;
   };
 
-  [[nodiscard]] list_member list_for(const syntax::clause& written) const noexcept {
-    if (written.marked == syntax::modifier::prohibited)
+  [[nodiscard]] list_member list_for(const lucene::clause& written) const noexcept {
+    if (written.marked == lucene::modifier::prohibited)
       return &bool_query::must_not;
-    const bool is_required = needs_all_ ? written.joined_by != syntax::conjunction::either
-                                        : written.joined_by == syntax::conjunction::both ||
-                                              written.marked == syntax::modifier::required;
+    const bool is_required = needs_all_ ? written.joined_by != lucene::conjunction::either
+                                        : written.joined_by == lucene::conjunction::both ||
+                                              written.marked == lucene::modifier::required;
     return is_required ? &bool_query::must : &bool_query::should;
   }
 
@@ -151,16 +151,16 @@ public:
     return {name, resolve_fields(*reader_.fields(), {&pattern, 1})};
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::group& group, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::group& group, const scope& in) const {
     clause_list list{request_.shared.words.needs_all_terms};
     bool begins_plainly = false;
-    for (const syntax::clause& clause : group.clauses) {
+    for (const lucene::clause& clause : group.clauses) {
       std::optional<query> made = build_clause(clause, in);
-      auto* run = made && made->boost == 1 && std::holds_alternative<syntax::word_run>(clause.body)
+      auto* run = made && made->boost == 1 && std::holds_alternative<lucene::word_run>(clause.body)
                       ? std::get_if<bool_query>(&made->node)
                       : nullptr;
       if (&clause == group.clauses.data())
-        begins_plainly = made && run == nullptr && clause.marked == syntax::modifier::none;
+        begins_plainly = made && run == nullptr && clause.marked == lucene::modifier::none;
       if (run != nullptr)
         list.splice(clause, std::move(*run));
       else
@@ -173,7 +173,7 @@ public:
   }
 
 private:
-  [[nodiscard]] std::optional<query> build_clause(const syntax::clause& clause,
+  [[nodiscard]] std::optional<query> build_clause(const lucene::clause& clause,
                                                   const scope& outer) const {
     const auto build_in = [&](const scope& in) {
       return std::visit([&](const auto& body) { return this->build(body, in); }, clause.body);
@@ -194,36 +194,36 @@ private:
       // Only a range heeds the time zone.
       const field_mapping* field = request_.zone ? reader_.find(*in.name) : nullptr;
       if (field != nullptr && is_date(field->type) && text.size() > 1)
-        return build(syntax::range{{text}, {text}}, in);
+        return build(lucene::range{{text}, {text}}, in);
     }
     return pieces_.words(in.fields, text);
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::word& word, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::word& word, const scope& in) const {
     return build_words(word.text, in);
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::word_run& run, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::word_run& run, const scope& in) const {
     return build_words(run.text, in);
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::fuzzy_word& word, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::fuzzy_word& word, const scope& in) const {
     return pieces_.fuzzy(
         in.fields, word.text,
         word.edits.empty() ? request_.edits.value_or(fuzziness{}) : fuzziness{word.edits});
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::phrase& phrase, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::phrase& phrase, const scope& in) const {
     if (in.name == exists_field)
       return has_value_under(reader_, phrase.text);
     return pieces_.phrase(in.fields, phrase.text, phrase.slop.value_or(request_.shared.words.slop));
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::prefix& prefix, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::prefix& prefix, const scope& in) const {
     return pieces_.prefix(in.fields, prefix.text);
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::wildcard& wildcard,
+  [[nodiscard]] std::optional<query> build(const lucene::wildcard& wildcard,
                                            const scope& in) const {
     const std::string& pattern = wildcard.pattern;
     if (pattern == "*" && in.name)
@@ -235,14 +235,14 @@ private:
     return pieces_.wildcard(in.fields, pattern);
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::regexp& regexp, const scope& in) const {
+  [[nodiscard]] std::optional<query> build(const lucene::regexp& regexp, const scope& in) const {
     // Checked here, because a lenient query would pass over the failure of each field.
     require_short_regexp(reader_, regexp.pattern);
     return pieces_.regexp(in.fields, regexp.pattern);
   }
 
-  [[nodiscard]] std::optional<query> build(const syntax::range& range, const scope& in) const {
-    const auto bound_of = [](const syntax::range_end& end) {
+  [[nodiscard]] std::optional<query> build(const lucene::range& range, const scope& in) const {
+    const auto bound_of = [](const lucene::range_end& end) {
       return end.text == "*" ? range_bound{} : range_bound{operand{end.text}, end.inclusive};
     };
     return pieces_.range(
@@ -273,8 +273,8 @@ query build(query_reader& reader, query_string_request& request) {
   const scope outermost = request.default_field
                               ? builder.scope_named(*request.default_field)
                               : scope{std::nullopt, resolve_fields(fields, shared.fields)};
-  const syntax::group tree =
-      request.escapes ? syntax::parse(syntax::escape(*shared.text)) : syntax::parse(*shared.text);
+  const lucene::group tree =
+      request.escapes ? lucene::parse(lucene::escape(*shared.text)) : lucene::parse(*shared.text);
   query wanted = builder.build(tree, outermost).value_or(query{});
   require_minimum(wanted, shared.minimum);
   return wanted;

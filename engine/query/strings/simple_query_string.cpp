@@ -106,10 +106,10 @@ unsigned flag_of(char letter) noexcept {
 }
 
 void require_depth(std::size_t depth) {
-  if (depth > syntax::max_depth)
+  if (depth > lucene::max_depth)
     throw error{errors::illegal_argument,
                 "[simple_query_string] nests parentheses and changes of operator more than {} deep",
-                syntax::max_depth};
+                lucene::max_depth};
 }
 
 /// A query, and how many `bool` queries deep it is.

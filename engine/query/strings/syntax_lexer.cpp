@@ -7,7 +7,7 @@
 #include "engine/base/utf8.hpp"
 #include "engine/query/strings/syntax_tree.hpp"
 
-namespace troupe::syntax {
+namespace troupe::lucene {
 namespace {
 
 constexpr std::string_view ideographic_space = "\u3000";
@@ -212,4 +212,4 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-}  // namespace troupe::syntax
+}  // namespace troupe::lucene

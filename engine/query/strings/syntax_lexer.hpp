@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace troupe::syntax {
+namespace troupe::lucene {
 
 enum class symbol : std::uint8_t {
   end,
@@ -72,4 +72,4 @@ private:
   bool is_in_range_ = false;
 };
 
-}  // namespace troupe::syntax
+}  // namespace troupe::lucene

@@ -9,7 +9,7 @@
 #include "engine/query/strings/syntax_lexer.hpp"
 #include "engine/query/strings/syntax_tree.hpp"
 
-namespace troupe::syntax {
+namespace troupe::lucene {
 namespace {
 
 /// What lies between the first and the last character.
@@ -219,4 +219,4 @@ group parse(std::string_view text) {
   return parser{text}.read_all();
 }
 
-}  // namespace troupe::syntax
+}  // namespace troupe::lucene

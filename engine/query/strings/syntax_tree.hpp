@@ -13,7 +13,7 @@
 //
 //   group  := clause ([AND | OR] clause)*
 //   clause := [+ | - | NOT] [field :] (term | phrase | range | "(" group ")") [^boost] [~amount]
-namespace troupe::syntax {
+namespace troupe::lucene {
 
 /// How deep parentheses may nest, in either query language.
 inline constexpr std::size_t max_depth = 128;
@@ -89,4 +89,4 @@ struct clause {
 /// `text` with a backslash before each character that has a meaning.
 [[nodiscard]] std::string escape(std::string_view text);
 
-}  // namespace troupe::syntax
+}  // namespace troupe::lucene

@@ -12,17 +12,17 @@ namespace {
 
 /// Options that are taken or refused together.
 enum option_group : unsigned {
-  text = 1U << 0,
-  analysis = 1U << 1,
-  logic = 1U << 2,
-  fuzzy = 1U << 3,
-  expansions = 1U << 4,
-  slop = 1U << 5,
-  zero_terms = 1U << 6,
-  synonyms = 1U << 7,
-  leniency = 1U << 8,
-  field_list = 1U << 9,
-  field_types = 1U << 10,
+  text_group = 1U << 0,
+  analysis_group = 1U << 1,
+  logic_group = 1U << 2,
+  fuzzy_group = 1U << 3,
+  expansions_group = 1U << 4,
+  slop_group = 1U << 5,
+  zero_terms_group = 1U << 6,
+  synonyms_group = 1U << 7,
+  leniency_group = 1U << 8,
+  field_list_group = 1U << 9,
+  field_types_group = 1U << 10,
 };
 
 struct match_request {
@@ -49,39 +49,44 @@ struct match_option {
 
 // clang-format off
 constexpr auto match_options = std::to_array<match_option>({
-    {"query", text, [](auto in, auto& out) { out.text = operand::from(in.value); }},
-    {"operator", logic,
+    {"query", text_group,
+     [](auto in, auto& out) { out.text = operand::from(in.value); }},
+    {"operator", logic_group,
      [](auto in, auto& out) { out.options.needs_all_terms = read_operator(in.value); }},
-    {"fields", field_list, [](auto in, auto& out) { out.fields = read_field_list(in.value); }},
-    {"minimum_should_match", logic,
+    {"fields", field_list_group,
+     [](auto in, auto& out) { out.fields = read_field_list(in.value); }},
+    {"minimum_should_match", logic_group,
      [](auto in, auto& out) { out.options.minimum = read_minimum(in.value); }},
-    {"slop", slop, [](auto in, auto& out) {
+    {"slop", slop_group, [](auto in, auto& out) {
        if (in.value.as_integer() < 0)
          throw error{errors::illegal_argument, "No negative slop allowed."};
        out.options.slop = read_at_least(in.value, 0);
      }},
-    {"type", field_types, [](auto in, auto& out) { out.type = read_multi_field_type(in.value); }},
-    {"tie_breaker", field_types,
+    {"type", field_types_group,
+     [](auto in, auto& out) { out.type = read_multi_field_type(in.value); }},
+    {"tie_breaker", field_types_group,
      [](auto in, auto& out) { out.tie_breaker = static_cast<float>(in.value.as_double()); }},
-    {"analyzer", analysis, [](auto in, auto& out) {
+    {"analyzer", analysis_group, [](auto in, auto& out) {
        out.options.chain = read_analyzer(in.reader, out.query_type, in.value);
      }},
-    {"fuzziness", fuzzy, [](auto in, auto& out) { out.options.edits.emplace(in.value.as_text()); }},
-    {"prefix_length", fuzzy,
+    {"fuzziness", fuzzy_group,
+     [](auto in, auto& out) { out.options.edits.emplace(in.value.as_text()); }},
+    {"prefix_length", fuzzy_group,
      [](auto in, auto& out) { out.options.spelling.prefix_length = read_at_least(in.value, 0); }},
-    {"fuzzy_transpositions", fuzzy,
+    {"fuzzy_transpositions", fuzzy_group,
      [](auto in, auto& out) { out.options.spelling.transpositions = in.value.as_bool(); }},
-    {"fuzzy_rewrite", fuzzy, [](auto in, auto& out) {
+    {"fuzzy_rewrite", fuzzy_group, [](auto in, auto& out) {
        if (!in.value.is(json_kind::null))
          out.options.spelling.rewrite = parse_rewrite(in.value.as_text());
      }},
-    {"max_expansions", expansions,
+    {"max_expansions", expansions_group,
      [](auto in, auto& out) { out.options.spelling.max_expansions = read_at_least(in.value, 1); }},
-    {"zero_terms_query", zero_terms,
+    {"zero_terms_query", zero_terms_group,
      [](auto in, auto& out) { out.options.if_empty = read_zero_terms(in.value); }},
-    {"auto_generate_synonyms_phrase_query", synonyms,
+    {"auto_generate_synonyms_phrase_query", synonyms_group,
      [](auto in, auto& out) { out.options.has_synonym_phrases = in.value.as_bool(); }},
-    {"lenient", leniency, [](auto in, auto& out) { out.lenient = in.value.as_bool(); }},
+    {"lenient", leniency_group,
+     [](auto in, auto& out) { out.lenient = in.value.as_bool(); }},
 });
 // clang-format on
 
@@ -89,7 +94,7 @@ void read_options(query_reader& reader, const json_value& options, unsigned grou
                   match_request& request) {
   for (const json_value& option : options) {
     const auto* known = std::ranges::find(match_options, option.key(), &match_option::name);
-    if (known != match_options.end() && (known->group & (groups | text)) != 0)
+    if (known != match_options.end() && (known->group & (groups | text_group)) != 0)
       known->read({reader, option}, request);
     else
       reader.read_common_option(request.query_type, option, request.boost);
@@ -104,7 +109,7 @@ query read_in_one_field(query_reader& reader, const json_value& body, text_form 
   const json_value& target = only_field(body);
   match_request request{body.key()};
   if (target.is(json_kind::object))
-    read_options(reader, target, groups | analysis, request);
+    read_options(reader, target, groups | analysis_group, request);
   else if (!target.is(json_kind::null))
     request.text = operand::from(target);
   if (!request.text)
@@ -161,19 +166,22 @@ void require_combinable(field_span fields) {
 
 query read_match(query_reader& reader, const json_value& body) {
   return read_in_one_field(reader, body, text_form::terms,
-                           logic | fuzzy | expansions | zero_terms | synonyms | leniency);
+                           logic_group | fuzzy_group | expansions_group | zero_terms_group |
+                               synonyms_group | leniency_group);
 }
 
 query read_match_bool_prefix(query_reader& reader, const json_value& body) {
-  return read_in_one_field(reader, body, text_form::terms_and_prefix, logic | fuzzy | expansions);
+  return read_in_one_field(reader, body, text_form::terms_and_prefix,
+                           logic_group | fuzzy_group | expansions_group);
 }
 
 query read_match_phrase(query_reader& reader, const json_value& body) {
-  return read_in_one_field(reader, body, text_form::phrase, slop | zero_terms);
+  return read_in_one_field(reader, body, text_form::phrase, slop_group | zero_terms_group);
 }
 
 query read_match_phrase_prefix(query_reader& reader, const json_value& body) {
-  return read_in_one_field(reader, body, text_form::phrase_prefix, slop | zero_terms | expansions);
+  return read_in_one_field(reader, body, text_form::phrase_prefix,
+                           slop_group | zero_terms_group | expansions_group);
 }
 
 query read_multi_match(query_reader& reader, const json_value& body) {
@@ -197,7 +205,8 @@ query read_multi_match(query_reader& reader, const json_value& body) {
 
 query read_combined_fields(query_reader& reader, const json_value& body) {
   match_request request{body.key()};
-  read_options(reader, body, field_list | logic | zero_terms | synonyms, request);
+  read_options(reader, body, field_list_group | logic_group | zero_terms_group | synonyms_group,
+               request);
   if (!request.text)
     throw error{errors::illegal_argument, "Required [query]"};
   if (request.fields.empty())

@@ -6,14 +6,14 @@
 namespace troupe {
 namespace {
 
-constexpr std::string_view lucene = "query_string";
+constexpr std::string_view strict = "query_string";
 constexpr std::string_view simple = "simple_query_string";
 constexpr std::string_view in_a = R"("fields":["a"])";
 
 BOOST_FIXTURE_TEST_SUITE(query_strings, text_fixture)
 
 BOOST_AUTO_TEST_CASE(operators_change_only_their_neighbours) {
-  check_strings(lucene, in_a,
+  check_strings(strict, in_a,
                 {{"x y z AND w", "+a:z +a:w a:x a:y"},
                  {"x AND y OR z", "+a:x +a:y a:z"},
                  {"x && !y", "+a:x -a:y"},
@@ -22,12 +22,12 @@ BOOST_AUTO_TEST_CASE(operators_change_only_their_neighbours) {
                  {"x - y", "a:x a:y"},
                  {"... AND x", "+a:x"},
                  {" ", R"(MatchNoDocsQuery(""))"}});
-  check_strings(lucene, R"("fields":["a"],"default_operator":"and")",
+  check_strings(strict, R"("fields":["a"],"default_operator":"and")",
                 {{"x y OR z", "+a:x a:y a:z"}, {"x y -z", "+a:x +a:y -a:z"}});
 }
 
 BOOST_AUTO_TEST_CASE(each_kind_of_piece_is_normalized_for_its_field) {
-  check_strings(lucene, in_a,
+  check_strings(strict, in_a,
                 {{"Xy* X?Y /x.y/", "a:xy* a:x?y a:/x.y/"},
                  {"k:Xy*", "k:Xy*"},
                  {"Lamp~ lamp^2~2", "a:lamp~1 (a:lamp~2)^2.0"},
@@ -41,16 +41,16 @@ BOOST_AUTO_TEST_CASE(each_kind_of_piece_is_normalized_for_its_field) {
 }
 
 BOOST_AUTO_TEST_CASE(neighbouring_words_are_analyzed_together) {
-  check_strings(lucene, in_a, {{"k:(x  y)", "k:x y"}, {"k:(x y^2)", "k:x (k:y)^2.0"}});
-  check_strings(lucene, R"("fields":["a","b^2"],"minimum_should_match":2)",
+  check_strings(strict, in_a, {{"k:(x  y)", "k:x y"}, {"k:(x y^2)", "k:x (k:y)^2.0"}});
+  check_strings(strict, R"("fields":["a","b^2"],"minimum_should_match":2)",
                 {{"x y", "((a:x a:y) | (b:x b:y)^2.0)"},
                  {"x OR y", "((a:x | (b:x)^2.0) (a:y | (b:y)^2.0))~2"}});
-  check_strings(lucene, R"("fields":["a"],"quote_field_suffix":".raw")",
+  check_strings(strict, R"("fields":["a"],"quote_field_suffix":".raw")",
                 {{R"("X y" z)", "a.raw:X y a:z"}});
 }
 
 BOOST_AUTO_TEST_CASE(a_syntax_error_says_where_it_is) {
-  check_strings(lucene, in_a,
+  check_strings(strict, in_a,
                 {{"x AND", "error: but found the end at line 1, column 6"},
                  {"é\n  a:b:c", "error: but found [:] at line 2, column 6"},
                  {"(x", "error: expected [)]"},
@@ -74,7 +74,7 @@ BOOST_AUTO_TEST_CASE(the_simple_language_joins_from_left_to_right_and_forgives) 
 }
 
 BOOST_AUTO_TEST_CASE(size_and_depth_are_bounded) {
-  check_strings(lucene, in_a,
+  check_strings(strict, in_a,
                 {{repeated("(", 200) + "x" + repeated(")", 200), "error: "},
                  {repeated("+x ", 5000), "error: "},
                  {repeated("x ", 5000), "error: too many clauses"},
@@ -94,13 +94,13 @@ BOOST_AUTO_TEST_CASE(any_text_is_parsed_or_refused_and_is_one_word_once_escaped)
     for (auto left = 1 + random() % 9; left > 0; --left)
       text += parts[random() % std::size(parts)];
     BOOST_TEST_INFO_SCOPE("seed " << seed);
-    BOOST_TEST(!outcome(string_query(lucene, in_a, text)).starts_with("fault"));
+    BOOST_TEST(!outcome(string_query(strict, in_a, text)).starts_with("fault"));
     const std::string forgiven = outcome(string_query(simple, in_a, text));
     BOOST_TEST(!(forgiven.starts_with("fault") || forgiven.starts_with("error")));
 
     std::erase(text, ' ');
-    const syntax::group escaped = syntax::parse(syntax::escape(text + "x"));
-    BOOST_TEST(std::get<syntax::word>(escaped.clauses.at(0).body).text == text + "x");
+    const lucene::group escaped = lucene::parse(lucene::escape(text + "x"));
+    BOOST_TEST(std::get<lucene::word>(escaped.clauses.at(0).body).text == text + "x");
   }
 }
 
