@@ -218,11 +218,10 @@ private:
     const field_mapping& field = *shown.field;
     if (field.stored && !shown.options->forces_source) {
       const json_value* stored = document.stored_fields();
-      if (const json_value* values = stored != nullptr ? stored->find(field.name) : nullptr) {
+      if (const json_value* values = stored != nullptr ? stored->find(field.name) : nullptr)
         for (const json_value& value : *values)
           add_text(value.text());
-        return;
-      }
+      return;
     }
     if (const json_value* source = document.source())
       for (const std::string_view path : shown.paths)

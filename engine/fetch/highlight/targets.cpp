@@ -132,12 +132,21 @@ private:
     collect(expand_node(node, documents_), boost);
   }
 
-  void add(const intervals_query& /*node*/, const query& whole, float boost) {
-    const query expanded = expand(whole, documents_);
-    if (const auto* intervals = std::get_if<intervals_query>(&expanded.node))
-      for_each_term(*intervals->rule, [&](const field_mapping& field, std::string_view term) {
-        add_term(field, term, boost);
-      });
+  void add(const intervals_query& node, const query& /*whole*/, float boost) {
+    add_rule(*node.rule, boost);
+  }
+
+  void add_rule(const interval_rule& rule, float boost) {
+    using kind = interval_rule::kind;
+    for (const std::string& term : rule.terms)
+      add_term(*rule.field, term, boost);
+    if (rule.is == kind::pattern)
+      collect(*rule.pattern, boost);
+    if (rule.is == kind::not_containing || rule.is == kind::not_contained_by ||
+        rule.is == kind::not_overlapping)
+      return add_rule(rule.parts.front(), boost);
+    for (const interval_rule& part : rule.parts)
+      add_rule(part, boost);
   }
 
   void add_term(const field_mapping& field, std::string_view term, float boost) {

@@ -155,9 +155,19 @@ def awkward_prose(draw: Draw) -> Index:
     return Index(definition, documents, search)
 
 
+def is_highlighted_by_peer(query: str) -> bool:
+    """The peer does not look into some queries at all, nor into others once there is a phrase."""
+    has_phrase = "phrase" in query or '\\"' in query
+    hides_terms = "function_score" in query or "combined_fields" in query
+    return not ("more_like_this" in query or "wrapper" in query or (has_phrase and hides_terms))
+
+
 def any_query(draw: Draw) -> Case:
+    query = draw.query()
+    while not is_highlighted_by_peer(json.dumps(query)):
+        query = draw.query()
     section: Json = {"fields": {"body": {}, "title": {}, "tags": {}, "comments.text": {}}}
-    return Case({"query": draw.query(), "size": 5, "_source": False, "highlight": section})
+    return Case({"query": query, "size": 5, "_source": False, "highlight": section})
 
 
 def all_queries(draw: Draw) -> Index:
