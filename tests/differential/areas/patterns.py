@@ -34,12 +34,18 @@ def operand(draw: Draw, depth: int) -> str:
     return draw.choice(list(LETTERS) + special)
 
 
+def repeated(draw: Draw, part: str) -> str:
+    # In Lucene, a star after what matches nothing does not even match the empty text.
+    star = "" if set(part) & set("#&~") else "*"
+    return part + draw.choice(["", "", "", "", star, "+", "?", "{2}", "{1,}", "{0,2}"])
+
+
 def regexp_of(draw: Draw, depth: int = 2) -> str:
-    repeats = ["", "", "", "", "*", "+", "?", "{2}", "{1,}", "{0,2}"]
-    parts = [operand(draw, depth) + draw.choice(repeats) for _ in range(draw.randint(1, 3))]
+    parts = [repeated(draw, operand(draw, depth)) for _ in range(draw.randint(1, 3))]
     if depth > 0 and draw.chance(0.3):
         parts += [draw.choice("||&"), regexp_of(draw, depth - 1)]
-    return ("~" if draw.chance(0.1) else "") + "".join(parts)
+    whole = "".join(parts)
+    return f"~({whole})" if draw.chance(0.1) else whole
 
 
 def common_options(draw: Draw) -> dict[str, Json]:
