@@ -93,8 +93,8 @@ void exchange::adopt(request asked, body_budget::share memory, std::string_view 
 void exchange::send(std::uint16_t status, std::string json) {
   const auto sent = attempt([&] {
     const std::string_view paths = asked_.text("filter_path");
-    finish(status,
-           paths.empty() || json.empty() ? std::move(json) : apply_filter_path(json, paths));
+    const bool is_whole = paths.empty() || json.empty() || json.starts_with(R"({"error":)");
+    finish(status, is_whole ? std::move(json) : apply_filter_path(json, paths));
   });
   if (!sent.ok())
     fail(sent.failure());
