@@ -44,11 +44,24 @@ std::vector<named_field> expand(const mapping& fields, std::string_view pattern)
   return found;
 }
 
+void require_few_doc_values(std::size_t count, const mapping& fields) {
+  const std::int64_t limit =
+      fields.index_settings().integer("index.max_docvalue_fields_search", 100);
+  if (std::cmp_greater(count, limit))
+    throw error{errors::illegal_argument,
+                "Trying to retrieve too many docvalue_fields. Must be less than or equal to: [{}] "
+                "but was [{}]. This limit can be set by changing the "
+                "[index.max_docvalue_fields_search] index level setting.",
+                limit, count};
+}
+
+}  // namespace
+
 /// A field whose values are read from something other than the source.
 class indexed_field {
 public:
-  indexed_field(named_field named, std::string_view format)
-      : name_(named.name), field_(*named.field), format_(field_, format) {}
+  indexed_field(std::string_view name, const field_mapping& field, std::string_view format)
+      : name_(name), field_(field), format_(field_, format) {}
 
   void add_values(const fetched_document& document, std::string_view index_name,
                   named_values& out) const {
@@ -106,19 +119,6 @@ private:
   value_format format_;
 };
 
-void require_few_doc_values(std::size_t count, const mapping& fields) {
-  const std::int64_t limit =
-      fields.index_settings().integer("index.max_docvalue_fields_search", 100);
-  if (std::cmp_greater(count, limit))
-    throw error{errors::illegal_argument,
-                "Trying to retrieve too many docvalue_fields. Must be less than or equal to: [{}] "
-                "but was [{}]. This limit can be set by changing the "
-                "[index.max_docvalue_fields_search] index level setting.",
-                limit, count};
-}
-
-}  // namespace
-
 json_writer named_values::add(std::string_view name) {
   auto found = lists_.find(name);
   if (found == lists_.end())
@@ -160,7 +160,7 @@ struct field_fetcher::parts {
                              (field.type == field_type::geo_point && field.doc_values);
     if (!is_readable)
       require_sortable(field);
-    doc_values.emplace_back(wanted, format);
+    doc_values.emplace_back(wanted.name, field, format);
   }
 
   /// The last request for a field gives its format.
@@ -187,7 +187,7 @@ struct field_fetcher::parts {
       return;
     if (is_metadata_field(field.name) || field.type == field_type::constant_keyword ||
         (is_token_count(field) && field.nested_path.empty()))
-      unsourced.emplace_back(wanted, format);
+      unsourced.emplace_back(wanted.name, field, format);
     else
       source.want(wanted.name, field, format);
   }
