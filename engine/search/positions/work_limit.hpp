@@ -10,7 +10,7 @@ namespace troupe {
 /// repeated word on a long text of that word would otherwise take their product, or more.
 class work_limit {
 public:
-  static constexpr std::size_t most_steps = std::size_t{1} << 28;
+  static constexpr std::size_t most_steps = std::size_t{1} << 26;
 
   /// Throws a 400 past the limit.
   void compare(std::size_t positions) {
@@ -20,6 +20,7 @@ public:
                   "matching positions takes more than [{}] steps in one document", most_steps};
   }
 
+  /// Each byte counts as a step.
   void hold(std::size_t bytes) { compare(bytes); }
 
 private:
