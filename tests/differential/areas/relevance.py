@@ -35,11 +35,12 @@ def sloppy(draw: Draw) -> Json:
 def weighed(draw: Draw) -> Json:
     """A query that a similarity scores, in the index of `similarities`."""
     field = draw.choice(TEXT + EXTRA)
+    positional = draw.choice(TEXT + ["plain", "stacked"])
     text = {"query": draw.text(1, 3)} | draw.options(0.5, analyzer=["alike"]) | boost(draw)
     both = {"query": draw.text(1, 3), "fields": [f"title^{draw.choice([1, 2.5])}", "body"]}
     choices = [
         {"match": {field: text}},
-        {"match_phrase": {draw.choice(TEXT + ["plain", "stacked"]): text | draw.options(0.6, slop=[1, 4])}},
+        {"match_phrase": {positional: text | draw.options(0.6, slop=[1, 4])}},
         {"match": {field: {"query": draw.text(1, 2), "fuzziness": 1}}},
         {"multi_match": both | {"type": "cross_fields"} | draw.options(tie_breaker=[0.3])},
         {"multi_match": both | draw.options(tie_breaker=[0.3])},
