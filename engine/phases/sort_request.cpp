@@ -161,6 +161,10 @@ void read_distance(const json_value& options, sort_request& key) {
                 "sort_mode [sum] isn't supported for sorting by geo distance"};
   for (const geo_point origin : origins)
     measure.origins.emplace_back(validated(origin, validation, key.field));
+  // Elasticsearch leaves the plainest sort to Lucene, which measures only arcs.
+  if (origins.size() == 1 && measure.unit_meters == 1 && !key.descending && key.nested.empty() &&
+      key.mode.value_or(value_mode::min) == value_mode::min)
+    measure.on_plane = false;
   key.distance = std::make_shared<const distance_measure>(std::move(measure));
 }
 

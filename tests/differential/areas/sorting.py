@@ -10,7 +10,8 @@ FIELDS: Json = {
     "large": {"type": "long"},
     "ratio": {"type": "float"},
     "amount": {"type": "double"},
-    "scaled": {"type": "scaled_float", "scaling_factor": 100},
+    # OpenSearch misreads this type's index when a sort skips by it, and loses the best hits.
+    "scaled": {"type": "scaled_float", "scaling_factor": 100, "index": False},
     "huge": {"type": "unsigned_long"},
     "flag": {"type": "boolean"},
     "day": {"type": "date"},
