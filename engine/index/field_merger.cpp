@@ -104,7 +104,8 @@ void interleave_lists(std::span<list_copier> lists, field_writer& out) {
   using waiting = std::pair<doc_id, list_copier*>;
   std::priority_queue<waiting, std::vector<waiting>, std::greater<>> queue;
   for (list_copier& list : lists)
-    queue.emplace(0, &list);
+    if (const doc_id first = list.copy_below(0, out); first != no_doc)
+      queue.emplace(first, &list);
   while (!queue.empty()) {
     list_copier* first = queue.top().second;
     queue.pop();
