@@ -285,7 +285,7 @@ std::size_t end_of_word(std::u16string_view text, std::size_t from) noexcept {
     next_character(text, end);
     return reader{text, end}.at();
   }
-  std::size_t end = std::max(end_of_run(in, first, (first & takes_marks) != 0 ? mark : 0),
+  std::size_t end = std::max(end_of_run(in, first, (first & takes_marks) != 0 ? word::mark : 0),
                              (first & (space | carriage_return)) != 0 ? end_of_blank(in) : 0);
   if ((first & (letter | digit | before_number)) != 0)
     end = std::max(end, end_of_letters_and_digits(in));

@@ -67,7 +67,7 @@ void loose_phrase_matcher::keep_starts(std::size_t slot, candidate_batch& found)
   }
   starts_.resize(kept);
 
-  block_array<batch_place> places;
+  block_array<batch_place> places{};
   std::size_t count = 0;
   for (std::size_t i = 0; i < found.size; ++i) {
     places[count] = static_cast<batch_place>(i);
@@ -77,7 +77,7 @@ void loose_phrase_matcher::keep_starts(std::size_t slot, candidate_batch& found)
 }
 
 void loose_phrase_matcher::count_phrases(candidate_batch& found, float* scores) {
-  block_array<batch_place> places;
+  block_array<batch_place> places{};
   block_array<float> frequencies;
   std::size_t count = 0;
   for (std::size_t i = 0; i < found.size; ++i) {
