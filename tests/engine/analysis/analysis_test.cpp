@@ -6,27 +6,14 @@
 #include <string>
 
 #include "engine/analysis/index_analysis.hpp"
-#include "engine/analysis/stages.hpp"
-#include "engine/analysis/standard_tokenizer.hpp"
+#include "engine/analysis/tokenizers/standard_tokenizer.hpp"
 #include "engine/base/error.hpp"
-#include "engine/base/json.hpp"
+#include "tests/engine/analysis/analyzed_text.hpp"
 
 namespace troupe {
 namespace {
 
-token_list analyzed(const analyzer& chain, std::string_view text) {
-  token_list list;
-  chain.analyze(text, list);
-  return list;
-}
-
-std::string terms(const analyzer& chain, std::string_view text) {
-  const token_list list = analyzed(chain, text);
-  std::string joined;
-  for (const token& each : list.tokens)
-    joined += fmt::format("[{}]", list.term(each));
-  return joined;
-}
+using troupe::terms;
 
 std::string terms(std::string_view name, std::string_view text) {
   return terms(*built_in_analyzer(name), text);
@@ -38,11 +25,6 @@ std::string details(const token_list& list) {
     joined += fmt::format("{}:{}-{}@{}{} ", list.term(each), each.start, each.end, each.position,
                           name_of(each.type));
   return joined;
-}
-
-index_analysis defined(std::string_view analysis) {
-  const json_document json{fmt::format(R"({{"index.analysis":{}}})", analysis)};
-  return index_analysis{settings::from_json(json.root())};
 }
 
 BOOST_AUTO_TEST_SUITE(analysis)
@@ -90,13 +72,14 @@ BOOST_AUTO_TEST_CASE(the_block_path_finds_the_same_tokens_as_the_automaton) {
     std::string text;
     for (auto count = random() % 120; count > 0; --count)
       text += pieces[random() % choices];
-    settings options;
-    options.set("max_token_length", std::to_string(max_length));
+    const index_analysis index = defined(fmt::format(
+        R"({{"tokenizer.t":{{"type":"standard","max_token_length":{}}},"analyzer.a.tokenizer":"t"}})",
+        max_length));
     token_list expected;
     expected.bytes = text;
     scan_words(text, 0, max_length, expected);
-    const analyzer fast{{}, make_standard_tokenizer(options), {}};
-    BOOST_TEST_REQUIRE(details(analyzed(fast, text)) == details(expected), "seed " << seed);
+    BOOST_TEST_REQUIRE(details(analyzed(*index.find_analyzer("a"), text)) == details(expected),
+                       "seed " << seed);
   }
 }
 
@@ -125,11 +108,27 @@ BOOST_AUTO_TEST_CASE(invalid_definitions_are_refused) {
            R"({"analyzer":{"a":{"filter":["lowercase"]}}})",
            R"({"analyzer":{"a":{"tokenizer":"nope"}}})",
            R"({"analyzer":{"a":{"tokenizer":"standard","filter":["nope"]}}})",
-           R"({"analyzer":{"a":{"type":"standard","stopwords":"_english_"}}})",
            R"({"tokenizer":{"t":{"type":"standard","max_token_length":0}}})",
            R"({"char_filter":{"c":{"type":"mapping","mappings":["a"]}}})",
            R"({"char_filter":{"c":{"type":"mapping","mappings":["a => \\ud800"]}}})",
            R"({"normalizer":{"n":{"tokenizer":"standard"}}})",
+           R"({"normalizer":{"n":{"filter":["porter_stem"]}}})",
+           R"({"normalizer":{"n":{"char_filter":["html_strip"]}}})",
+           R"({"filter.f":{"type":"kstem"}})",
+           R"({"filter.f":{"type":"stemmer","language":"klingon"}})",
+           R"({"filter.f":{"type":"ngram","min_gram":3,"max_gram":2}})",
+           R"({"filter.f":{"type":"shingle","max_shingle_size":9}})",
+           R"({"filter.f":{"type":"pattern_replace","pattern":"("}})",
+           R"({"filter.f":{"type":"pattern_replace","pattern":"a","replacement":"$1"}})",
+           R"({"filter.f":{"type":"word_delimiter","type_table":["ab => ALPHA"]}})",
+           R"({"filter.f":{"type":"multiplexer","filters":"f"},
+               "analyzer.a":{"tokenizer":"standard","filter":"f"}})",
+           R"({"filter.f":{"type":"synonym","synonyms":["the fox, vixen"]},
+               "analyzer.a":{"tokenizer":"standard","filter":["stop","f"]}})",
+           R"({"filter.f":{"type":"synonym","synonyms":["a, b"]},
+               "analyzer.a":{"tokenizer":"standard","filter":["shingle","f"]}})",
+           R"({"filter.f":{"type":"synonym","synonyms":["a, b"],"updateable":true},
+               "analyzer.default":{"tokenizer":"standard","filter":"f"}})",
        })
     BOOST_CHECK_THROW(defined(analysis), error);
 }
