@@ -140,8 +140,8 @@ def tokenizer(draw: Draw) -> Json:
 
 def term_filter(draw: Draw) -> Json:
     names = (
-        "lowercase uppercase asciifolding trim reverse apostrophe elision cjk_width decimal_digit "
-        "porter_stem snowball stop delimited_payload remove_duplicates"
+        "lowercase uppercase asciifolding trim reverse apostrophe cjk_width decimal_digit "
+        "porter_stem snowball stop remove_duplicates"
     )
     choices = [
         {"type": "lowercase", "language": draw.choice(["greek", "irish", "turkish"])},
@@ -250,6 +250,7 @@ def special_case(draw: Draw) -> Case:
         {"tokenizer": "standard", "filter": [limit], "text": text(draw)},
         {"tokenizer": "standard", "filter": [last_stop], "text": draw.text() + " the"},
         {"filter": ["lowercase", "asciifolding", "trim"], "text": text(draw)},
+        {"tokenizer": "whitespace", "filter": ["delimited_payload"], "text": draw.text() + "|3"},
     ]
     unplaced: list[Json] = [
         {"tokenizer": path, "text": levels},

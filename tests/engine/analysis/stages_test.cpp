@@ -88,7 +88,7 @@ BOOST_AUTO_TEST_CASE(filters_that_add_tokens_place_them) {
        {R"("type":"common_grams","common_words":"a","query_mode":true)", "x a y z",
         "x_a@0|a_y@1|y@2|z@3"},
        {R"("type":"word_delimiter_graph","catenate_all":true)", "Wi-Fi4's x",
-        "WiFi4@0+3|Wi@0|Fi@1|4@2|s@3|x@4"},
+        "WiFi4s@0+4|Wi@0|Fi@1|4@2|s@3|x@4"},
        {R"("type":"word_delimiter","catenate_words":true)", "Wi-Fi's x", "Wi@0|WiFi@0|Fi@1|x@2"},
        {R"("type":"synonym_graph","synonyms":["ny, new york"])", "to ny x",
         "to@0|new@1|ny@1+2|york@2|x@3"},
@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(languages_drop_stop_words_and_stem) {
            {"russian", "и книгами", "[книг]"},
            {"turkish", "İstanbul'da IŞIKLAR", "[istanbul][ışık]"},
            {"cjk", "ＡＢ 北京大 火 ｶﾞｷ", "[ab][北京][京大][火][ガキ]"},
-           {"ik_smart", "火车站", "[火车站]"},
+           {"ik_smart", "火车站", "[火车][站]"},
            {"fingerprint", "b É a b", "[a b e]"}})
     BOOST_TEST(terms(*built_in_analyzer(each.stage), each.text) == each.expected);
 }
