@@ -87,7 +87,9 @@ std::optional<stage_definition::word_list> stage_definition::named_words(
 
 word_set stage_definition::stop_words(std::string_view language, bool ignores_case) const {
   const auto given = named_words("stopwords");
-  return word_set{given ? *given : split_words(stop_words_of(language).value_or("")), ignores_case};
+  if (given)
+    return word_set{*given, ignores_case};
+  return word_set{split_words(stop_words_of(language).value_or(""))};
 }
 
 void stage_definition::refuse(std::string_view key) const {

@@ -33,7 +33,8 @@ struct stage_definition {
   [[nodiscard]] std::optional<word_list> words(std::string_view key) const;
   /// The same, with a name such as `_french_` standing for that language's stop words.
   [[nodiscard]] std::optional<word_list> named_words(std::string_view key) const;
-  /// The option `stopwords`, or else the list of `language`.
+  /// The option `stopwords`, or else the list of `language`, whose case always counts, as in
+  /// Elasticsearch.
   [[nodiscard]] word_set stop_words(std::string_view language, bool ignores_case) const;
 
   /// Throws if `key`, which would change the tokens but is not implemented, is set.

@@ -22,6 +22,7 @@ namespace troupe {
 namespace {
 
 constexpr std::uint32_t root_part = 0;
+constexpr std::size_t max_document_tokens = std::size_t{1} << 27;
 
 /// Multi-fields, copies and the keys of `flattened` fields can make far more than a source holds.
 constexpr std::size_t max_document_bytes = std::size_t{512} << 20;
@@ -32,6 +33,17 @@ void require_short_term(const field_mapping& field, std::size_t size) {
                 "Document contains at least one immense term in field=\"{}\" (whose UTF8 encoding "
                 "is longer than the max length {})",
                 field.name, max_term_bytes};
+}
+
+/// Throws if indexing the text would fail. Returns a bound on its tokens and its positions.
+std::size_t check_text(const field_mapping& field, std::string_view text) {
+  if (field.index_analyzer->longest_term() <= max_term_bytes)
+    return field.index_analyzer->check(text);
+  token_list list;
+  field.index_analyzer->analyze(text, list);
+  for (const token& each : list.tokens)
+    require_short_term(field, each.term_size);
+  return std::max<std::size_t>(list.tokens.size(), list.position_count);
 }
 
 }  // namespace
@@ -122,15 +134,14 @@ void document_builder::add_key(const field_mapping& field, std::int64_t key, std
 
 void document_builder::add_text(const field_mapping& field, std::string_view text,
                                 std::uint32_t part) {
-  position_bound_ += field.position_gap + (field.indexed ? field.index_analyzer->check(text) : 0);
+  const std::size_t tokens = field.indexed ? check_text(field, text) : 0;
+  position_bound_ += field.position_gap + tokens;
   if (position_bound_ > std::numeric_limits<std::uint32_t>::max())
     throw error{errors::illegal_argument, "The positions of field [{}] would overflow", field.name};
-  if (field.indexed && field.index_analyzer->longest_term() > max_term_bytes) {
-    token_list list;
-    field.index_analyzer->analyze(text, list);
-    for (const token& each : list.tokens)
-      require_short_term(field, each.term_size);
-  }
+  if ((token_bound_ += tokens) > max_document_tokens)
+    throw error{errors::illegal_argument,
+                "The texts of a document may make at most [{}] tokens, which field [{}] could pass",
+                max_document_tokens, field.name};
   emit(field, 0, field.indexed ? text : "", part);
   if (std::string* storage = storage_for(field, part))
     json_writer{*storage}.string(text);

@@ -66,6 +66,7 @@ private:
   std::uint32_t closed_ = 0;
   /// No token of the texts so far can have a higher position.
   std::uint64_t position_bound_ = 0;
+  std::uint64_t token_bound_ = 0;
   /// By part and field: the beginning of a JSON array.
   std::map<std::uint32_t, std::map<std::string_view, std::string>> stored_;
   std::set<std::string_view> ignored_;

@@ -37,6 +37,14 @@ void drop_stacked_repeats(token_list& list) {
   });
 }
 
+/// Java's order of strings, in which U+E000 to U+FFFF come after all other characters.
+bool is_before_in_utf16(std::string_view left, std::string_view right) {
+  const auto rank = [](char byte) {
+    return static_cast<unsigned char>(byte) + (byte == '\xEE' || byte == '\xEF' ? 0x100 : 0);
+  };
+  return std::ranges::lexicographical_compare(left, right, {}, rank, rank);
+}
+
 /// Replaces all tokens by one that joins their distinct terms in order, unless it is too long.
 void take_fingerprint(token_list& list, std::string_view separator, std::size_t max_length) {
   drop_repeats(list);
@@ -48,7 +56,7 @@ void take_fingerprint(token_list& list, std::string_view separator, std::size_t 
   list.position_count = 0;
   if (!terms.empty() && length - 1 <= max_length) {
     require_room_for_bytes(list, length);
-    std::ranges::sort(terms);
+    std::ranges::sort(terms, is_before_in_utf16);
     list.bytes = fmt::to_string(fmt::join(terms, separator));
     list.add(0, list.bytes.size(), token_type::fingerprint);
     list.tokens.back().end = static_cast<std::uint32_t>(list.original.size());

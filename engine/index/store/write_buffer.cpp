@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "engine/analysis/analyzer.hpp"
+#include "engine/mapping/field_mapping.hpp"
+
 namespace troupe {
 namespace {
 
@@ -10,11 +13,20 @@ constexpr std::size_t first_table_size = 16;
 constexpr std::size_t overhead_per_write = 160;
 constexpr std::size_t mapping_bytes_per_json_byte = 16;
 
+/// Building a segment takes memory for each token, so a text counts for more if it makes more.
+std::size_t extra_weight_of(const parsed_document& parsed) noexcept {
+  std::size_t bytes = 0;
+  for (const field_value& value : parsed.values)
+    if (const analyzer* stages = value.field->index_analyzer.get())
+      bytes += value.size * (stages->weight() - 1);
+  return bytes;
+}
+
 std::size_t memory_of(const buffered_write& write) noexcept {
   const parsed_document& parsed = write.parsed;
   return sizeof write + overhead_per_write + write.id.text.size() + write.routing.size() +
          write.source.size() + parsed.values.capacity() * sizeof(field_value) +
-         parsed.bytes.capacity() + parsed.stored_fields.size() +
+         parsed.bytes.capacity() + extra_weight_of(parsed) + parsed.stored_fields.size() +
          (parsed.filtered_source ? parsed.filtered_source->size() : 0);
 }
 

@@ -1,10 +1,12 @@
-"""Tokens from `_analyze` for random chains of stages, and searches of fields that such chains index.
+"""Tokens from `_analyze` for random chains of stages, and searches of fields that they index.
 
 Troupe follows Elasticsearch 8 where OpenSearch 3 has moved on, so the positions of `path_hierarchy`
 and `unique` are not compared, and Snowball's German and Romanian are left out.
 """
 
-from model import Case, Draw, Index, Json
+import json
+
+from model import Answer, Case, Draw, Index, Json
 
 BOTH = [True, False]
 SETTINGS = {"max_ngram_diff": 4, "max_shingle_diff": 4}
@@ -115,7 +117,7 @@ def replacing(draw: Draw) -> Json:
 
 
 def char_filter(draw: Draw) -> Json:
-    rules = ["ph => f", "o => 0", "fox => wolf pack", "é => e", "- => \\u0020", "ee =>", "京 => jing"]
+    rules = ["ph => f", "o => 0", "fox => a wolf", "é => e", "- => \\u0020", "ee =>", "京 => jing"]
     mapping = {"type": "mapping", "mappings": draw.sample(rules, 3)}
     return draw.choice([mapping, replacing(draw) | draw.options(flags=["CASE_INSENSITIVE"])])
 
@@ -173,8 +175,7 @@ def delimiter_filter(draw: Draw) -> Json:
     )
 
 
-def shingle_filter(draw: Draw) -> Json:
-    least = draw.randint(2, 3)
+def shingle_filter(draw: Draw, least: int) -> Json:
     sizes = {"min_shingle_size": least, "max_shingle_size": least + draw.randint(0, 1)}
     options = draw.options(output_unigrams=BOTH, token_separator=["", "+"], filler_token=["", "?"])
     return {"type": "shingle"} | sizes | options
@@ -200,10 +201,10 @@ def adding_filter(draw: Draw) -> Json:
         typed(draw, "pattern_capture", preserve_original=BOTH)
         | {"patterns": draw.sample(PATTERNS, 2)},
         typed(draw, "dictionary_decompounder", only_longest_match=BOTH, min_word_size=[3])
-        | {"word_list": ["river", "ive", "fox", "fo", "light"]},
+        | {"word_list": ["river", "riv", "fox", "fo", "light"]},
         typed(draw, "multiplexer", preserve_original=BOTH) | {"filters": draw.sample(branches, 2)},
         typed(draw, "fingerprint", separator=["+"], max_output_size=[20]),
-        shingle_filter(draw),
+        shingle_filter(draw, draw.randint(2, 3)),
         delimiter_filter(draw),
         delimiter_filter(draw),
         synonym_filter(draw),
@@ -222,6 +223,16 @@ def filters(draw: Draw) -> list[Json]:
     return chain + [term_filter(draw) for _ in range(draw.randint(0, 1))]
 
 
+def lost_ending(ours: Answer, theirs: Answer) -> str | None:
+    """Lucene ends a text at a hole that too few words follow to make a shingle."""
+    if ours.status != 200 or theirs.status != 200:
+        return None
+    mine, other = (json.dumps(answer.body).count('"token"') for answer in (ours, theirs))
+    shingles = [json.dumps(answer.body).count('"shingle"') for answer in (ours, theirs)]
+    is_lost = mine > other and shingles[0] == shingles[1]
+    return "the peer's shingle filter loses words after a hole" if is_lost else None
+
+
 def chain_case(draw: Draw) -> Case:
     body = {"tokenizer": tokenizer(draw), "filter": filters(draw), "text": text(draw)}
     if draw.chance(0.2):
@@ -230,7 +241,13 @@ def chain_case(draw: Draw) -> Case:
         body |= {"explain": True} | draw.options(attributes=[["keyword"], ["bytes"]])
     if draw.chance(0.1):
         body["text"] = [body["text"], text(draw)]
-    return Case(body, "_analyze")
+    spelled = json.dumps(body)
+    if "char_group" in spelled:
+        body["attributes"] = ["bytes", "keyword"]  # The peer's tokens have no `termFrequency`.
+    if "(o*)" in spelled:
+        body["text"] = draw.text(1, 9)  # Java finds an empty match between two surrogates.
+    has_long_shingles = '"min_shingle_size": 3' in spelled
+    return Case(body, "_analyze", explain=lost_ending if has_long_shingles else None)
 
 
 def without_positions(body: Json) -> Json:
@@ -310,7 +327,7 @@ def analyzed_fields(draw: Draw) -> Index:
     """Scores show the positions, the frequencies and the lengths that were indexed."""
     added = [
         synonym_filter(draw) | {"type": "synonym"},
-        shingle_filter(draw),
+        shingle_filter(draw, 2),
         {"type": "edge_ngram"} | gram_sizes(draw),
         {"type": "multiplexer", "filters": ["porter_stem"]},
         {"type": "asciifolding", "preserve_original": True},
