@@ -120,8 +120,9 @@ rewrite_rules indic_rules() {
 }
 
 /// Calls `use(letter, is_umlaut)` for each letter, but for an `e` that only makes an umlaut.
+/// Each of `glides` counts as a consonant after a vowel.
 template <class Use>
-void read_german(std::u32string_view letters, Use use) {
+void read_german(std::u32string_view letters, std::u32string_view glides, Use use) {
   constexpr std::u32string_view vowels = U"aeiouyäöüq";
   bool follows_vowel = false;
   for (std::size_t index = 0; index < letters.size(); ++index) {
@@ -130,13 +131,14 @@ void read_german(std::u32string_view letters, Use use) {
     const bool is_umlaut = may_be_umlaut && letters.substr(index + 1).starts_with(U'e');
     use(letter, is_umlaut);
     index += is_umlaut ? 1 : 0;
-    follows_vowel = vowels.find(letter) != std::u32string_view::npos;
+    const bool is_glide = follows_vowel && glides.find(letter) != std::u32string_view::npos;
+    follows_vowel = !is_glide && vowels.find(letter) != std::u32string_view::npos;
   }
 }
 
 void normalize_german(std::u32string& letters) {
   std::u32string plain;
-  read_german(letters, [&](char32_t letter, bool /*is_umlaut*/) {
+  read_german(letters, U"", [&](char32_t letter, bool /*is_umlaut*/) {
     plain.append(letter == U'ß' ? 2 : 1, letter == U'ß' ? U's' : letter);
   });
   fold_letters(plain, U"äöü", U"aou");
@@ -166,7 +168,7 @@ void restore_umlauts(std::u32string& letters) {
   constexpr std::u32string_view plain = U"aou";
   constexpr std::u32string_view umlauts = U"äöü";
   std::u32string restored;
-  read_german(letters, [&](char32_t letter, bool is_umlaut) {
+  read_german(letters, U"uy", [&](char32_t letter, bool is_umlaut) {
     restored += is_umlaut ? umlauts[plain.find(letter)] : letter;
   });
   letters = std::move(restored);
