@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/analysis/analyzer.hpp"
+#include "engine/analysis/word_files.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/json_writer.hpp"
 #include "engine/mapping/analyze_request.hpp"
@@ -13,6 +14,7 @@
 #include "engine/mapping/sort_values.hpp"
 #include "engine/mapping/source_filter.hpp"
 #include "tests/engine/mapping/fixtures.hpp"
+#include "tests/support/fake_disk.hpp"
 
 namespace troupe {
 namespace {
@@ -182,7 +184,8 @@ BOOST_AUTO_TEST_SUITE_END()
 BOOST_AUTO_TEST_SUITE(analyze_requests)
 
 std::string analyzed(std::string_view body, const mapping* fields = nullptr) {
-  return answer_analyze_request(json_document{body}.root(), fields, 3);
+  fake_disk no_files;
+  return answer_analyze_request(json_document{body}.root(), fields, word_folder{no_files, ""}, 3);
 }
 
 BOOST_AUTO_TEST_CASE(offsets_count_utf16_and_run_on_through_the_texts) {
@@ -192,6 +195,19 @@ BOOST_AUTO_TEST_CASE(offsets_count_utf16_and_run_on_through_the_texts) {
       R"({"tokens":[{"token":"𝐀","start_offset":0,"end_offset":2,"type":"word","position":0},)"
       R"({"token":"é","start_offset":3,"end_offset":4,"type":"word","position":1},)"
       R"({"token":"b","start_offset":5,"end_offset":6,"type":"word","position":102}]})");
+}
+
+BOOST_AUTO_TEST_CASE(explaining_shows_each_stage_with_the_attributes_that_it_knows) {
+  BOOST_TEST(analyzed(R"({"text":"&lt;","explain":true,"attributes":["Keyword"],
+                         "char_filter":["html_strip"],"tokenizer":"keyword",
+                         "filter":[{"type":"keyword_marker","keywords":"<"}]})") ==
+             R"({"detail":{"custom_analyzer":true,)"
+             R"("charfilters":[{"name":"html_strip","filtered_text":["<"]}],)"
+             R"("tokenizer":{"name":"keyword","tokens":[)"
+             R"({"token":"<","start_offset":0,"end_offset":4,"type":"word","position":0}]},)"
+             R"("tokenfilters":[{"name":"__anonymous__keyword_marker","tokens":[)"
+             R"({"token":"<","start_offset":0,"end_offset":4,"type":"word","position":0,)"
+             R"("keyword":true}]}]}})");
 }
 
 BOOST_AUTO_TEST_CASE(a_field_lends_its_analyzer) {
