@@ -47,9 +47,6 @@ public:
     // So `avg` does not divide the only function by its weight.
     if (scoring_.functions.size() == 1 && !scoring_.functions[0].filter)
       scoring_.rules.among = score_mode::first;
-    // The boost goes to the inner query, and must reach it even where this one is only a filter.
-    if (scoring_.min_score && boost_ != 0)
-      clauses_.front().boost *= std::exchange(boost_, 1);
     return {function_score_query{std::move(clauses_),
                                  std::make_shared<const score_functions>(std::move(scoring_))},
             boost_};

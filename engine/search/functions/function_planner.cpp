@@ -26,7 +26,7 @@ bool has_flat_scores(const query& wanted) {
 score_factor plan_factor(segment_planner& in, const function_score_query& node) {
   score_factor factor{node.functions->rules};
   for (const score_function& function : node.functions->functions) {
-    matcher* filter = function.filter ? in.plan(node.clauses[*function.filter], 0) : nullptr;
+    matcher* filter = function.filter ? in.plan(node.clauses[*function.filter]) : nullptr;
     if (filter != nullptr || !function.filter)
       factor.add(make_function(in, function.definition), function.weight.value_or(1), filter);
   }
@@ -64,7 +64,7 @@ explanation explain_factor(segment_planner& in, const function_score_query& node
   plan_factor(in, node).evaluate({&doc, 1}, &factor);
   std::vector<explanation> applied;
   for (const score_function& function : all.functions) {
-    if (function.filter && !score_one(in.plan(node.clauses[*function.filter], 0), doc))
+    if (function.filter && !score_one(in.plan(node.clauses[*function.filter]), doc))
       continue;
     try {
       applied.push_back(explain_function(in, node, function, doc));
@@ -107,6 +107,7 @@ matcher* plan_node(segment_planner& in, const function_score_query& node, float 
   const std::optional<float> least = node.functions->min_score;
   if (!least)
     return boost == 0 ? in.plan(node.clauses.front(), 0) : plan_scores(in, node, boost);
+  // As in Lucene, a filter loses its boost before its score is tested.
   matcher* scored = plan_scores(in, node, boost == 0 ? 1 : boost);
   if (scored == nullptr || scored->best_score() < *least)
     return nullptr;

@@ -48,7 +48,7 @@ def function_score(draw: Draw) -> Json:
         score_mode=["multiply", "sum", "avg", "first", "max", "min"],
         boost_mode=["multiply", "replace", "sum", "avg", "max", "min"],
     )
-    body |= draw.options(0.15, max_boost=[0.7, 5], min_score=[0.43, 1.71], boost=[0.5, 3])
+    body |= draw.options(0.15, max_boost=[0.7, 5], boost=[0.5, 3])
     return {"function_score": body}
 
 
@@ -63,8 +63,11 @@ def distance_feature(draw: Draw) -> Json:
 
 def search(draw: Draw) -> Case:
     query = draw.choice(QUERIES)(draw)
-    if draw.chance(0.3):
-        query = {"bool": {"must": draw.query(), "should": query}}
+    # Only here: under a boosted query, what a filter's `min_score` sees is an accident of Lucene's.
+    if "function_score" in query and draw.chance(0.3):
+        query["function_score"]["min_score"] = draw.choice([0.43, 1.71])
+    if draw.chance(0.4):
+        query = {"bool": {"must": draw.query(), draw.choice(["should", "should", "filter"]): query}}
     return Case({"query": query, "size": draw.choice([3, 30]), "_source": False})
 
 

@@ -13,7 +13,8 @@ CENTERS = [(48.85, 2.35), (-17.0, 179.9), (-17.0, -179.9), (89.5, 30.0), (0.0, 0
 def spelled(draw: Draw, point: Json) -> Json:
     lat, lon = point["lat"], point["lon"]
     geo_json = {"type": "Point", "coordinates": [lon, lat]}
-    return draw.choice([point, point, [lon, lat], f"{lat}, {lon}", f"POINT ({lon} {lat})", geo_json])
+    texts = [f"{lat}, {lon}", f"POINT ({lon} {lat})"]
+    return draw.choice([point, point, [lon, lat], geo_json, *texts])
 
 
 def geohash(draw: Draw, longest: int) -> str:
@@ -83,7 +84,8 @@ def search(draw: Draw) -> Case:
     query = draw.choice(QUERIES)(draw)
     if draw.chance(0.3):
         query = {"bool": {"filter": [query, {"range": {"serial": {"lt": draw.randint(1, 900)}}}]}}
-    nearest = {"_geo_distance": {"place": origin(draw)} | draw.options(distance_type=["plane"])}
+    measure = draw.options(0.5, distance_type=["plane"], unit=["km"])
+    nearest = {"_geo_distance": {"place": origin(draw)} | measure}
     sort = draw.choice([["serial"], [nearest, "serial"]])
     return Case({"query": query if draw.chance(0.9) else {"match_all": {}}, "sort": sort})
 
