@@ -102,13 +102,12 @@ std::string describe(const intervals_query& node) {
   return fmt::format("{}:{}", node.field->name, describe(*node.rule, node.field));
 }
 
-void for_each_term(const interval_rule& rule,
-                   absl::FunctionRef<void(const field_mapping&, std::string_view)> visit) {
-  for (const std::string& term : rule.terms)
-    visit(*rule.field, term);
+void for_each_wanted_rule(const interval_rule& rule,
+                          absl::FunctionRef<void(const interval_rule&)> visit) {
+  visit(rule);
   for (std::size_t index = 0; index < rule.parts.size(); ++index)
     if (index == 0 || !is_exclusion(rule.is))
-      for_each_term(rule.parts[index], visit);
+      for_each_wanted_rule(rule.parts[index], visit);
 }
 
 }  // namespace troupe

@@ -74,8 +74,8 @@ struct interval_rule {
 /// In Lucene's notation. Terms that are not in `main_field`, which may be null, name theirs.
 [[nodiscard]] std::string describe(const interval_rule& rule, const field_mapping* main_field);
 
-/// Visits the terms of an expanded rule, but for those that a match must keep away from.
-void for_each_term(const interval_rule& rule,
-                   absl::FunctionRef<void(const field_mapping&, std::string_view)> visit);
+/// Visits a rule and all within it, but for those that a match must keep away from.
+void for_each_wanted_rule(const interval_rule& rule,
+                          absl::FunctionRef<void(const interval_rule&)> visit);
 
 }  // namespace troupe

@@ -133,20 +133,12 @@ private:
   }
 
   void add(const intervals_query& node, const query& /*whole*/, float boost) {
-    add_rule(*node.rule, boost);
-  }
-
-  void add_rule(const interval_rule& rule, float boost) {
-    using kind = interval_rule::kind;
-    for (const std::string& term : rule.terms)
-      add_term(*rule.field, term, boost);
-    if (rule.is == kind::pattern)
-      collect(*rule.pattern, boost);
-    if (rule.is == kind::not_containing || rule.is == kind::not_contained_by ||
-        rule.is == kind::not_overlapping)
-      return add_rule(rule.parts.front(), boost);
-    for (const interval_rule& part : rule.parts)
-      add_rule(part, boost);
+    for_each_wanted_rule(*node.rule, [&](const interval_rule& rule) {
+      for (const std::string& term : rule.terms)
+        add_term(*rule.field, term, boost);
+      if (rule.is == interval_rule::kind::pattern)
+        collect(*rule.pattern, boost);
+    });
   }
 
   void add_term(const field_mapping& field, std::string_view term, float boost) {
