@@ -109,8 +109,9 @@ std::vector<const field_mapping*> matched_fields_of(const shown_field& shown,
     add(shown.field);
   for (const std::string_view name : options.matched_fields)
     add(fields.find(name));
-  // A query may have been turned to these, which must not change what is shown.
-  if (options.requires_field_match) {
+  // A query may have been turned to these, which must not hide its matches. The prefixes of
+  // `search_as_you_type` are those of runs of words, and would mark too much.
+  if (options.requires_field_match && shown.field->type_name == "text") {
     add(shown.field->word_pairs);
     add(shown.field->prefixes.field);
   }
