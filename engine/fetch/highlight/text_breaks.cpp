@@ -152,7 +152,7 @@ unsigned east_asian_kinds(char32_t character) noexcept {
     return katakana | hiragana;
   if (lies_in(0x30a1, 0x30fe))
     return katakana;
-  return lies_in(0x3041, 0x3094) || lies_in(0x309d, 0x309e) ? hiragana : 0;
+  return lies_in(0x3041, 0x3094) || lies_in(0x309d, 0x309e) ? unsigned{hiragana} : 0U;
 }
 
 unsigned classify(char32_t character) noexcept {
@@ -285,8 +285,9 @@ std::size_t end_of_word(std::u16string_view text, std::size_t from) noexcept {
     next_character(text, end);
     return reader{text, end}.at();
   }
-  std::size_t end = std::max(end_of_run(in, first, (first & takes_marks) != 0 ? word::mark : 0),
-                             (first & (space | carriage_return)) != 0 ? end_of_blank(in) : 0);
+  std::size_t end =
+      std::max(end_of_run(in, first, (first & takes_marks) != 0 ? unsigned{word::mark} : 0U),
+               (first & (space | carriage_return)) != 0 ? end_of_blank(in) : 0);
   if ((first & (letter | digit | before_number)) != 0)
     end = std::max(end, end_of_letters_and_digits(in));
   for (const kind script : {katakana, hiragana, ideograph})
