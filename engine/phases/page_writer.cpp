@@ -15,6 +15,7 @@
 #include "engine/phases/inner_ranker.hpp"
 #include "engine/query/query_parser.hpp"
 #include "engine/search/explanation.hpp"
+#include "engine/search/nested_blocks.hpp"
 
 namespace troupe {
 namespace {
@@ -113,7 +114,7 @@ private:
                                                  std::span<const std::uint32_t> ranks) const {
     std::array<doc_id, hits_per_batch> docs;
     const fetch_options& options = scope_.wanted.fetch;
-    const bool loads = outer_ == nullptr && (options.identity || options.source.enabled);
+    const bool loads = scope_.path.empty() && (options.identity || options.source.enabled);
     for (std::size_t place = 0; place < ranks.size(); ++place) {
       docs[place] = ranked.hits.at(ranks[place]).doc;
       if (loads) {
@@ -126,10 +127,12 @@ private:
 
   void open(doc_id doc) {
     const view::location where = source_.documents.locate(doc);
+    if (scope_.path.empty())
+      return document_.open_root(where);
     if (outer_ == nullptr)
-      document_.open_root(where);
-    else
-      document_.open_nested(outer_->document_, where.doc, scope_.path, source_.fields);
+      root_.open_root({where.in, nested_blocks{where.in.data()}.holder_of(where.doc, root_level)});
+    document_.open_nested(outer_ != nullptr ? outer_->document_ : root_, where.doc, scope_.path,
+                          source_.fields);
   }
 
   void write_hit(const ranked_hits& ranked, std::uint32_t rank,
@@ -207,6 +210,8 @@ private:
   const page_source& source_;
   level* outer_;
   hit_document document_;
+  /// Holds `document_` if the page itself is of nested documents.
+  hit_document root_;
   hit_writer parts_;
   bool scores_names_;
   matched_queries names_;
@@ -226,9 +231,9 @@ written_page page_writer::write(const ranked_hits& ranked, std::span<const std::
   if (ranks.empty())
     return page;
   if (!top_)
-    top_ = std::make_unique<level>(
-        hit_scope{wanted_, columns_, {}, source_.wanted, source_.extras, source_.ranked_by},
-        source_, nullptr);
+    top_ = std::make_unique<level>(hit_scope{wanted_, columns_, source_.nested_path, source_.wanted,
+                                             source_.extras, source_.ranked_by},
+                                   source_, nullptr);
   page.json.reserve(ranks.size() * typical_hit_bytes);
   page.ends.reserve(ranks.size());
   top_->write_hits(ranked, ranks, page.json, &page.ends);

@@ -46,6 +46,8 @@ struct page_source {
   bool total_as_integer = false;
   /// If set, it is asked now and then, and once it says true `write` throws `errors::cancelled`.
   std::function<bool()> should_stop{};
+  /// Where the hits are, if they are nested documents.
+  std::string_view nested_path{};
 };
 
 /// Hits as the client will see them, one after another.

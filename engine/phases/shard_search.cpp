@@ -248,11 +248,11 @@ void shard_search::write_suggestions(schema::QueryResult::Builder out,
   shown.fetch.highlight = nullptr;
   page_source source = source_of_pages();
   source.extras = nullptr;
-  page_writer writer{shown, {}, source};
-  const auto write_hit = [&writer](doc_id doc, float score) {
+  const auto write_hit = [&](doc_id doc, float score, std::string_view nested_path) {
+    source.nested_path = nested_path;
     ranked_hits one;
     one.hits.push_back({doc, score});
-    return writer.write(one, std::array{0U}).json;
+    return page_writer{shown, {}, source}.write(one, std::array{0U}).json;
   };
   if (!suggest(*search_.request().suggest,
                {*queries_->fields, *shard_.documents, queries_->context}, write_hit, should_stop,

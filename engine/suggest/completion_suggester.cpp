@@ -20,7 +20,6 @@
 #include "engine/mapping/completion.hpp"
 #include "engine/mapping/completion_terms.hpp"
 #include "engine/query/pattern_queries.hpp"
-#include "engine/search/nested_blocks.hpp"
 #include "engine/search/pacer.hpp"
 #include "engine/suggest/heaviest_terms.hpp"
 #include "engine/suggest/suggestions.hpp"
@@ -212,11 +211,6 @@ private:
   std::map<std::string, completion, std::less<>> by_input_;
 };
 
-doc_id root_of(doc_id doc, const view& documents) {
-  const view::location where = documents.locate(doc);
-  return doc - where.doc + nested_blocks{where.in.data()}.holder_of(where.doc, root_level);
-}
-
 void add_contexts(std::string& hit, const std::set<std::string>& keys,
                   const completion_mapping& options) {
   if (keys.empty())
@@ -252,7 +246,7 @@ void suggest_completions(const suggest_task& task, const completion_options& opt
       break;
     suggest_option option{.text = each.input,
                           .score = each.score,
-                          .hit = write_hit(root_of(each.doc, documents), each.score)};
+                          .hit = write_hit(each.doc, each.score, task.field.nested_path)};
     add_contexts(option.hit, best.contexts_of(each.doc), *task.field.completion);
     task.add(entry, std::move(option));
   }

@@ -34,8 +34,9 @@ struct suggest_source {
 [[nodiscard]] std::chrono::microseconds suggest_cost(const suggest_request& request,
                                                      const suggest_source& shard);
 
-/// Gives the JSON object that a root document of the view would be as a hit with this score.
-using completion_hit_writer = absl::FunctionRef<std::string(std::uint32_t doc, float score)>;
+/// Gives the JSON object that a document of the view would be as a hit with this score.
+using completion_hit_writer =
+    absl::FunctionRef<std::string(std::uint32_t doc, float score, std::string_view nested_path)>;
 
 /// Throws a 400 if the request does not fit the index. Once `should_stop` says true, it gives no
 /// more options and returns false.

@@ -40,7 +40,7 @@ def inner_hits(draw: Draw, path: str) -> Json:
         _source=[False, [f"{path}.text"], {"excludes": ["*.votes"]}, ["nothing"]],
         stored_fields=[["*"], [f"{path}.author"]],
         docvalue_fields=[[f"{path}.votes"]],
-        highlight=[{"fields": {f"{path}.text": {}}}, {"fields": {"*": {}}}],
+        highlight=[{"fields": {f"{path}.text": {}}}, {"fields": {f"{path}.a*": {}}}],
         **{"from": [1, 2]},
     )
     if "_score" in chosen.get("sort", []):  # Under other sorts, the peer tracks scores of 0.
