@@ -20,6 +20,7 @@
 #include "engine/mapping/completion.hpp"
 #include "engine/mapping/completion_terms.hpp"
 #include "engine/query/pattern_queries.hpp"
+#include "engine/search/nested_blocks.hpp"
 #include "engine/search/pacer.hpp"
 #include "engine/suggest/heaviest_terms.hpp"
 #include "engine/suggest/suggestions.hpp"
@@ -211,6 +212,16 @@ private:
   std::map<std::string, completion, std::less<>> by_input_;
 };
 
+/// That of the field, or one around it that includes its values.
+std::string_view nested_path_of(doc_id doc, const suggest_task& task) {
+  const view::location where = task.shard.documents.locate(doc);
+  const nested_blocks blocks{where.in.data()};
+  std::string_view path = task.field.nested_path;
+  while (!path.empty() && blocks.level_of(path) != blocks.level_at(where.doc))
+    path = task.shard.fields.nested_parent(path);
+  return path;
+}
+
 void add_contexts(std::string& hit, const std::set<std::string>& keys,
                   const completion_mapping& options) {
   if (keys.empty())
@@ -246,7 +257,7 @@ void suggest_completions(const suggest_task& task, const completion_options& opt
       break;
     suggest_option option{.text = each.input,
                           .score = each.score,
-                          .hit = write_hit(each.doc, each.score, task.field.nested_path)};
+                          .hit = write_hit(each.doc, each.score, nested_path_of(each.doc, task))};
     add_contexts(option.hit, best.contexts_of(each.doc), *task.field.completion);
     task.add(entry, std::move(option));
   }

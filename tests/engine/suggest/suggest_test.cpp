@@ -31,7 +31,7 @@ std::string reply_to(const json_shard& shard, std::string_view definition, unsig
   message_builder<schema::Suggestions> answer;
   suggest(
       *request, {*shard.fields, shard.documents, context},
-      [](doc_id doc, float score) {
+      [](doc_id doc, float score, std::string_view /*nested_path*/) {
         return fmt::format(R"({{"doc":{},"_score":{}}})", doc, score);
       },
       [] { return false; }, *answer);
