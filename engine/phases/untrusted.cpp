@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint64_t max_count = std::uint64_t{1} << 56;
 constexpr std::size_t max_scored_terms = std::size_t{1} << 20;
 constexpr std::size_t max_sort_keys = 1024;
-constexpr std::uint32_t max_term_bytes = (std::uint32_t{1} << 24) - 1;
+constexpr std::uint32_t max_foreign_term_bytes = (std::uint32_t{1} << 24) - 1;
 
 void check_sort_values(schema::SortValues::Reader values, std::uint32_t count) {
   if (values.isTerms())
@@ -35,8 +35,9 @@ void check_terms(schema::Terms::Reader terms, std::uint32_t count) {
                "number of terms");
   std::uint32_t start = 0;
   for (const std::uint32_t end : terms.getEnds()) {
-    expect_sound(start <= end && end - start <= max_term_bytes && end <= terms.getBytes().size(),
-                 "offset of a term");
+    expect_sound(
+        start <= end && end - start <= max_foreign_term_bytes && end <= terms.getBytes().size(),
+        "offset of a term");
     start = end;
   }
 }
