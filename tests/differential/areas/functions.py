@@ -16,15 +16,14 @@ def value_factor(draw: Draw) -> Json:
 
 
 def decay(draw: Draw) -> Json:
-    field, origin, lengths = draw.choice(
-        [
-            ("stars", draw.randint(0, 20), [1, 4.5, "10"]),
-            ("sizes", draw.randint(0, 900), [100, 700]),
-            ("price", draw.uniform(0, 100), [5, 30]),
-            ("added", library.date(draw) + draw.choice(["", "||/M"]), ["20d", "2000h"]),
-            ("place", library.point(draw), ["2000km", "4000mi"]),
-        ]
-    )
+    kinds: list[tuple[str, Json, list[Json]]] = [
+        ("stars", draw.randint(0, 20), [1, 4.5, "10"]),
+        ("sizes", draw.randint(0, 900), [100, 700]),
+        ("price", draw.uniform(0, 100), [5, 30]),
+        ("added", library.date(draw) + draw.choice(["", "||/M"]), ["20d", "2000h"]),
+        ("place", library.point(draw), ["2000km", "4000mi"]),
+    ]
+    field, origin, lengths = draw.choice(kinds)
     options = {"origin": origin, "scale": draw.choice(lengths)}
     options |= draw.options(offset=lengths, decay=[0.2, 0.9])
     mode = draw.options(multi_value_mode=["min", "max", "avg", "sum"])

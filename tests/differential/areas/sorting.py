@@ -75,7 +75,11 @@ def by_number(draw: Draw) -> Json:
 def by_date(draw: Draw) -> Json:
     options = direction(draw) | draw.options(mode=["min", "max"])
     options |= draw.options(0.4, numeric_type=["date", "date_nanos", "long", "double"])
-    return {draw.choice(["day", "instant"]): options}
+    name = draw.choice(["day", "instant"])
+    # With several shards, OpenSearch never answers if missing nanoseconds are the least value.
+    if name == "instant" or options.get("numeric_type") == "date_nanos":
+        options["missing"] = "_first" if options.get("order") == "desc" else "_last"
+    return {name: options}
 
 
 def by_other(draw: Draw) -> Json:
@@ -155,7 +159,7 @@ def sorted_index(draw: Draw) -> Index:
     ]
 
     def search_in_order(draw: Draw) -> Case:
-        return sorted_by(draw, draw.choice([keys, keys[:1], ["_doc"], [by_number(draw)]]))
+        return sorted_by(draw, draw.choice([keys, keys[:1], ["_doc"], [by_distance(draw)]]))
 
     definition = {
         "settings": {"number_of_shards": 1, "sort": {"field": names} | options},
