@@ -74,8 +74,10 @@ def by_number(draw: Draw) -> Json:
 
 def by_date(draw: Draw) -> Json:
     options = direction(draw) | draw.options(mode=["min", "max"])
-    options |= draw.options(0.4, numeric_type=["date", "date_nanos", "long", "double"])
     name = draw.choice(["day", "instant"])
+    # OpenSearch fails later shards if it reads nanoseconds as plain numbers.
+    plain = ["long", "double"] if name == "day" else []
+    options |= draw.options(0.4, numeric_type=["date", "date_nanos", *plain])
     # With several shards, OpenSearch never answers if missing nanoseconds are the least value.
     if name == "instant" or options.get("numeric_type") == "date_nanos":
         options["missing"] = "_first" if options.get("order") == "desc" else "_last"
