@@ -41,7 +41,7 @@ void send_count(const responder& out, const search_result& result) {
   out.send(200, std::move(json));
 }
 
-void count(const services& node, const request& in, const responder& out) {
+void count_matches(const services& node, const request& in, const responder& out) {
   search_call call = call_from_url(in);
   check_only_query(in);
   if (!in.has("min_score"))
@@ -100,7 +100,7 @@ void add_search_routes(router& routes) {
   routes.add("GET POST", "/_search /{index}/_search", off_loop_if_long<search>,
              {search_call_parameters, search_body_parameters, index_option_parameters,
               url_query_parameters, "rest_total_hits_as_int scroll"});
-  routes.add("GET POST", "/_count /{index}/_count", off_loop_if_long<count>,
+  routes.add("GET POST", "/_count /{index}/_count", off_loop_if_long<count_matches>,
              {index_option_parameters, url_query_parameters,
               "routing preference min_score terminate_after"});
   routes.add("GET POST", "/_msearch /{index}/_msearch", off_loop_if_long<multi_search>,
