@@ -44,6 +44,11 @@ std::vector<named_field> expand(const mapping& fields, std::string_view pattern)
   return found;
 }
 
+error failure_to_fetch(std::string_view name, std::string_view pattern, const error& cause) {
+  const std::string origin = name == pattern ? "" : fmt::format(" which matched [{}]", pattern);
+  return {errors::illegal_argument, "error fetching [{}]{}: {}", name, origin, cause.reason()};
+}
+
 void require_few_doc_values(std::size_t count, const mapping& fields) {
   const std::int64_t limit =
       fields.index_settings().integer("index.max_docvalue_fields_search", 100);
@@ -165,17 +170,22 @@ struct field_fetcher::parts {
 
   /// The last request for a field gives its format.
   void want_fields(std::span<const field_request> requests) {
-    std::map<std::string_view, std::pair<const field_mapping*, std::string_view>> by_name;
+    std::map<std::string_view, std::pair<const field_mapping*, const field_request*>> by_name;
     for (const field_request& request : requests) {
       if (request.pattern == "_source")
         refuse_internal(request.pattern);
       for (const named_field& each : expand(mapped, request.pattern))
-        by_name[each.name] = {each.field, request.format};
+        by_name[each.name] = {each.field, &request};
       if (request.include_unmapped)
         source.want_unmapped(request.pattern);
     }
-    for (const auto& [name, chosen] : by_name)
-      want_field({name, chosen.first}, chosen.second);
+    for (const auto& [name, chosen] : by_name) {
+      try {
+        want_field({name, chosen.first}, chosen.second->format);
+      } catch (const error& failure) {
+        throw failure_to_fetch(name, chosen.second->pattern, failure);
+      }
+    }
   }
 
   void want_field(named_field wanted, std::string_view format) {

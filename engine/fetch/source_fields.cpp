@@ -1,6 +1,7 @@
 #include "engine/fetch/source_fields.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "engine/base/error.hpp"
@@ -36,6 +37,36 @@ void write_point(json_writer& out, geo_point point, bool as_wkt) {
   out.begin_array().real(point.lon).real(point.lat).end_array().end_object();
 }
 
+/// JSON for what `ignore_above` leaves of a value in a `flattened` field, or nothing. As in
+/// Elasticsearch, a list of one becomes its element.
+std::string without_long_values(const field_mapping& field, const json_value& value) {
+  if (value.is_scalar())
+    return is_too_long(field, value.text()) ? std::string{} : std::string{value.raw()};
+  const bool is_object = value.is(json_kind::object);
+  std::string json;
+  json_writer out{json};
+  is_object ? out.begin_object() : out.begin_array();
+  std::size_t kept = 0;
+  for (const json_value& each : value) {
+    if (const std::string rest = without_long_values(field, each); !rest.empty()) {
+      (is_object ? out.key(each.key()) : out).raw(rest);
+      ++kept;
+    }
+  }
+  if (kept == 0 || (kept == 1 && !is_object))
+    return json.substr(1);
+  is_object ? out.end_object() : out.end_array();
+  return json;
+}
+
+std::string spell_flattened(const field_mapping& field, const json_value& value) {
+  if (field.ignore_above < std::numeric_limits<std::int32_t>::max())
+    return without_long_values(field, value);
+  std::string json;
+  json_writer{json}.compact(value);
+  return json;
+}
+
 /// A field inside a `nested` object is named from there.
 std::string_view name_within(std::string_view path, std::string_view name) noexcept {
   return path.empty() ? name : name.substr(path.size() + 1);
@@ -48,12 +79,14 @@ std::string source_fields::wanted_field::spell(const json_value& written) const 
   const json_value* value = value_to_index(*field, written);
   if (value == nullptr)
     return json;
+  if (is_flattened(*field))
+    return spell_flattened(*field, *value);
   json_writer out{json};
   if (field->type == field_type::geo_point)
     write_point(out, parse_point(*field, *value), as_wkt);
   else if (field->type == field_type::range)
     write_range(out, *value);
-  else if (field->type == field_type::completion || is_flattened(*field))
+  else if (field->type == field_type::completion)
     out.compact(*value);
   else if (is_too_long(*field, value->as_text()))
     throw error{errors::illegal_argument, "longer than [ignore_above]"};
@@ -165,8 +198,14 @@ private:
       else if (key.empty())
         add_values(wanted, field, value);
       else if (is_flattened(field))
-        writer_for(wanted).begin_object().key(key).compact(value).end_object();
+        add_flattened_member(wanted, key, value);
     }
+  }
+
+  void add_flattened_member(const wanted_field& wanted, std::string_view key,
+                            const json_value& value) {
+    if (const std::string json = spell_flattened(*wanted.field, value); !json.empty())
+      writer_for(wanted).begin_object().key(key).raw(json).end_object();
   }
 
   void add_keyed(const wanted_field& wanted, std::string_view key, const json_value& value) {
@@ -242,7 +281,7 @@ void source_fields::want(std::string_view name, const field_mapping& field,
   } else if (!format.empty()) {
     if (!field.format)
       throw error{errors::illegal_argument, "Field [{}] of type [{}] doesn't support formats.",
-                  field.name, field.type_name};
+                  field.term_prefix.empty() ? std::string_view{field.name} : name, field.type_name};
     wanted.dates = field.format->respelled(format);
   }
   for (const field_mapping* origin : source_fields_of(fields_, field)) {

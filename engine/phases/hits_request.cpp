@@ -13,7 +13,8 @@ namespace {
 
 std::string_view read_inner_collapse(const json_value& collapse) {
   if (collapse.as_object().size() > 1)
-    throw error{errors::parsing, "Invalid token in the inner collapse"};
+    throw error{errors::malformed_json, "[inner_hits] failed to parse field [collapse]"}.caused_by(
+        {errors::parsing, "Invalid token in the inner collapse"});
   const json_value* field = collapse.find("field");
   if (field == nullptr || field->as_text().empty())
     throw error{errors::illegal_argument, "[collapse] needs a [field]"};

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "engine/query/query_parser.hpp"
 
@@ -17,6 +18,8 @@ struct index_queries {
   query wanted;
   std::optional<query> alias_filter;
   std::optional<query> post_filter;
+  /// One for each stage of `rescore`.
+  std::vector<query> rescore;
   query_extras extras;
 };
 

@@ -64,6 +64,11 @@ struct parsed_search::shared {
       out.wanted = {match_all_query{}};
     if (request.post_filter != nullptr)
       out.post_filter = parse_query(*request.post_filter, fields, out.context, &out.extras);
+    query_extras of_rescoring;  // Its names are shown, but not its inner hits.
+    for (const rescore_request& stage : request.rescore)
+      out.rescore.push_back(parse_query(*stage.rescore_query, fields, out.context, &of_rescoring));
+    for (named_query& each : of_rescoring.named)
+      out.extras.named.push_back(std::move(each));
     if (!alias_filter.empty())
       out.alias_filter = parse_query(json_document{alias_filter}.root(), fields, out.context);
   }

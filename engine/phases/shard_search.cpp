@@ -64,10 +64,7 @@ shard_search::shard_search(parsed_search search, searchable_shard shard,
     scroll_ = std::make_unique<scroll_cursor>(order_);
   if (request.rescore.empty() || target_->hasGroup())
     return;
-  rescorer_ = std::make_unique<rescorer>(
-      *shard_.documents, request.rescore, [this](const json_value& clause) {
-        return parse_query(clause, *queries_->fields, queries_->context);
-      });
+  rescorer_ = std::make_unique<rescorer>(*shard_.documents, request.rescore, queries_->rescore);
   if (order_.size > 0)
     order_.size = std::min(std::max(order_.size, widest_window(request.rescore)),
                            shard_.documents->doc_count());

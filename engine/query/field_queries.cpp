@@ -48,6 +48,14 @@ whole_number scaled(const field_mapping& field, std::string_view text) {
   return {saturated_integer(product), is_whole ? 0 : sign};
 }
 
+/// A bound that is too large for a float lies beyond every value.
+std::int64_t float_bound(std::string_view text) {
+  const double number = double_of_key(parse_real_key(field_type::float64, text));
+  if (std::isinf(static_cast<float>(number)))
+    return extreme_key(field_type::float32, number > 0);
+  return parse_real_key(field_type::float32, text);
+}
+
 /// Where a bound lies among a field's keys: at one, or between two.
 whole_number place_of(const field_mapping& field, operand value, const value_range& range,
                       bool round_up, std::int64_t now) {
@@ -59,8 +67,10 @@ whole_number place_of(const field_mapping& field, operand value, const value_ran
       return {*nanos};
     return instant.millis < 0 ? whole_number{0, -1} : whole_number{greatest_key, 1};
   }
-  if (is_real(field.type))
-    return {parse_real_key(compared_as(field.type), value.text)};
+  if (compared_as(field.type) == field_type::float32)
+    return {float_bound(value.text)};
+  if (field.type == field_type::float64)
+    return {parse_real_key(field.type, value.text)};
   if (field.type == field_type::scaled_float)
     return scaled(field, value.text);
   if (field.type == field_type::uint64)

@@ -76,10 +76,10 @@ void sort_by_score(ranked_hits& ranked) {
 }  // namespace
 
 rescorer::rescorer(const view& documents, std::span<const rescore_request> requests,
-                   absl::FunctionRef<query(const json_value&)> parse) {
+                   std::span<const query> queries) {
   stages_.reserve(requests.size());
-  for (const rescore_request& request : requests)
-    stages_.push_back({request, searcher{documents, parse(*request.rescore_query)}});
+  for (std::size_t place = 0; place < requests.size(); ++place)
+    stages_.push_back({requests[place], searcher{documents, queries[place]}});
 }
 
 std::uint64_t rescorer::preparation_cost() const {

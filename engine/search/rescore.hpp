@@ -15,9 +15,9 @@ namespace troupe {
 /// requests and the queries' mapping. Use from one thread at a time.
 class rescorer {
 public:
-  /// `parse` fits a `rescore_query` to the shard's mapping.
+  /// `queries` has the `rescore_query` of each request, fitted to the shard's mapping.
   rescorer(const view& documents, std::span<const rescore_request> requests,
-           absl::FunctionRef<query(const json_value&)> parse);
+           std::span<const query> queries);
 
   /// As `searcher`'s.
   [[nodiscard]] std::uint64_t preparation_cost() const;

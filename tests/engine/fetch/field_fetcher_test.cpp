@@ -18,6 +18,7 @@ struct one_block {
   static constexpr std::string_view source = R"({"tag":["B","Long",null,"a"],"n":["7","x"],
     "price":0.1,"at":"2024-01-31","place":"1.5,2","span":{"gt":"1","lte":null},"size":"a b",
     "flat":{"a":{"b":2},"c":1},"off":{"x":[1,{"y":true}]},
+    "cut":{"a":["ab","abc"],"b":{"c":"abc"},"d":[1,2]},"cut.e":"abc",
     "parts":[{"name":"p","extra":1},{"name":"q"}]})";
 
   one_block() {
@@ -57,6 +58,7 @@ struct one_block {
     "when":{"type":"alias","path":"at"}, "place":{"type":"geo_point"}, "span":{"type":"long_range"},
     "size":{"type":"token_count","analyzer":"simple"}, "flat":{"type":"flattened"},
     "kind":{"type":"constant_keyword","value":"k"}, "off":{"enabled":false}, "all":{"type":"text"},
+    "cut":{"type":"flattened","ignore_above":2},
     "parts":{"type":"nested","dynamic":false,"properties":{
       "name":{"type":"keyword","copy_to":"all"}}})");
   std::shared_ptr<const segment> held;
@@ -77,6 +79,7 @@ BOOST_AUTO_TEST_CASE(the_source_is_read_as_the_mapping_reads_it) {
           {R"(["span","size","kind"])",
            R"({"kind":["k"],"size":[2],"span":[{"gt":1,"lte":null}]})"},
           {R"(["flat","flat.a.b"])", R"({"flat":[{"a":{"b":2},"c":1}],"flat.a.b":["2"]})"},
+          {R"(["cut"])", R"({"cut":[{"a":"ab","d":[1,2]}]})"},
           {R"(["_id","_index","_version","_routing","_i*"])",
            R"({"_id":["1"],"_index":["i"],"_version":[2]})"},
           {R"(["all","parts.*"])", R"({"all":["p","q"],"parts":[{"name":["p"]},{"name":["q"]}]})"},
@@ -108,6 +111,19 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_fetched_is_refused) {
            {"[]", R"([{"field":"tag","format":"0"}])"},
        })
     BOOST_CHECK_THROW(static_cast<void>(fetch(from_source, from_columns)), error);
+}
+
+BOOST_AUTO_TEST_CASE(a_refusal_names_the_field_as_it_was_asked_for) {
+  for (const auto& [request, beginning] : {
+           std::pair{R"([{"field":"pr*","format":"0"}])",
+                     "error fetching [price] which matched [pr*]: Field [price] of type [float]"},
+           {R"([{"field":"flat.c","format":"0"}])", "error fetching [flat.c]: Field [flat.c] of"},
+       }) {
+    const auto begins_so = [wanted = beginning](const error& failure) {
+      return failure.reason().starts_with(wanted);
+    };
+    BOOST_CHECK_EXCEPTION(static_cast<void>(fetch(request, "[]")), error, begins_so);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -123,6 +123,8 @@ BOOST_AUTO_TEST_CASE(what_is_wrong_or_unsupported_is_named) {
       {R"({"search_after":[1],"sort":"a","collapse":{"field":"b"}})", "accepted"},
       {R"({"stored_fields":["_none_","a"]})", "cannot combine _none_"},
       {R"({"stored_fields":"_none_","_source":true})", "cannot be disabled if [_source]"},
+      {R"({"collapse":{"field":"a","inner_hits":{"collapse":{"field":"b","inner_hits":{}}}}})",
+       "failed to parse field [collapse]"},
       {R"({"collapse":{}})", "[collapse] needs a [field]"},
       {R"({"collapse":{"field":"a","inner_hits":{}}})", "must have a [name]"},
       {R"({"collapse":{"field":"a","inner_hits":{"query":{}}}})", "unknown field [query]"},

@@ -111,6 +111,12 @@ BOOST_AUTO_TEST_CASE(a_half_float_term_is_rounded_but_a_bound_is_not) {
               keys("rate", {{float_key(0.1F), greatest}}));
 }
 
+BOOST_AUTO_TEST_CASE(a_bound_too_large_for_a_float_lies_beyond_every_value) {
+  const auto key = [](bool is_upper) { return extreme_key(field_type::float32, is_upper); };
+  BOOST_CHECK(parse(R"({"range":{"rate":{"gte":-1e300,"lte":1e39}}})") ==
+              keys("rate", {{key(false), key(true)}}));
+}
+
 BOOST_AUTO_TEST_CASE(a_date_range_rounds_away_from_what_it_excludes) {
   BOOST_CHECK(parse(R"({"range":{"at":{"gt":"now-1M/M","lte":"now/d","time_zone":"+01:00"}}})") ==
               keys("at", {{instant("2024-02-29T23:00"), instant("2024-03-15T23:00") - 1}}));

@@ -168,8 +168,8 @@ BOOST_FIXTURE_TEST_CASE(rescoring_combines_the_scores_in_its_window, three_texts
              "query_weight":2,"rescore_query_weight":6,"score_mode":"{}"}}}})",
         mode)};
     const std::vector<rescore_request> requests = parse_rescore(section.root());
-    rescorer second{documents, requests,
-                    [this](const json_value& clause) { return parse(clause.raw()); }};
+    const query wanted = parse(requests[0].rescore_query->raw());
+    rescorer second{documents, requests, {&wanted, 1}};
     ranked_hits ranked = first.rank({});
     second.apply(ranked, [] { return false; });
     BOOST_TEST(listed(ranked) == expected);

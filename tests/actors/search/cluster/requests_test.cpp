@@ -81,13 +81,14 @@ BOOST_AUTO_TEST_CASE(an_explanation_gives_the_score_of_a_search_or_says_why_not)
 BOOST_AUTO_TEST_CASE(options_reach_the_shards_of_other_nodes) {
   plant(cluster, "v", 1, 0, 50, 51);
   const std::string rescore = R"({"size":1,"rescore":{"window_size":30,"query":{
-      "rescore_query":{"constant_score":{"filter":{"term":{"n":29}},"boost":4}}}}})";
+      "rescore_query":{"constant_score":{"filter":{"term":{"n":29}},"boost":4,"_name":"r"}}}}})";
   const std::vector<std::array<std::string, 4>> cases{
       {"/w/_count?terminate_after=2", "", "/count", "6"},
       {"/w/_count?terminate_after=2", "", "/terminated_early", "true"},
       {"/w/_search?terminate_after=30", "", "/terminated_early", "false"},
       {"/w/_count?q=text:oak&min_score=100", "", "/count", "0"},
       {"/w/_search", rescore, "/hits/hits/0/_id", R"("29")"},
+      {"/w/_search", rescore, "/hits/hits/0/matched_queries", R"(["r"])"},
       {"/_search", R"({"indices_boost":[{"v":2},{"*":1.5}]})", "/hits/hits/0/_id", R"("50")"},
       {"/w/_search?typed_keys&suggest_field=text&suggest_text=oakk", "",
        "/suggest/term#text/0/options/0/text", R"("oak")"},
