@@ -48,6 +48,8 @@ constexpr auto recipes = std::to_array<recipe>({
     {"arabic", "standard lowercase decimal_digit stop arabic_normalization exclusions stemmer"},
     {"armenian", usual_steps},
     {"basque", usual_steps},
+    {"brazilian", usual_steps},
+    {"bulgarian", usual_steps},
     {"catalan", "standard elision lowercase stop exclusions stemmer", "d l m n s t"},
     {"czech", usual_steps},
     {"danish", usual_steps},
@@ -65,6 +67,7 @@ constexpr auto recipes = std::to_array<recipe>({
     {"irish", "standard irish_prefixes elision lowercase:irish stop exclusions stemmer", "d m b"},
     {"italian", eliding_steps,
      "c l all dall dell nell sull coll pell gl agl dagl degl negl sugl un m t s v d"},
+    {"latvian", usual_steps},
     {"lithuanian", usual_steps},
     {"norwegian", usual_steps},
     {"persian",
@@ -80,8 +83,8 @@ constexpr auto recipes = std::to_array<recipe>({
     {"turkish", "standard apostrophe lowercase:turkish stop exclusions stemmer"},
 });
 
-constexpr auto unsupported_languages = std::to_array<std::string_view>(
-    {"bengali", "brazilian", "bulgarian", "estonian", "galician", "latvian", "sorani"});
+constexpr auto unsupported_languages =
+    std::to_array<std::string_view>({"bengali", "estonian", "galician", "sorani"});
 
 const recipe* find_recipe(std::string_view name) noexcept {
   const auto* found =

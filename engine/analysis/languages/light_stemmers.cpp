@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/analysis/characters.hpp"
+#include "engine/analysis/languages/brazilian_stemmer.hpp"
 #include "engine/analysis/languages/suffix_rules.hpp"
 
 namespace troupe {
@@ -228,6 +229,76 @@ void light_czech(word& letters) {
     letters[vowel] = 'o';
 }
 
+void strip_bulgarian_plural(word& letters) {
+  static const suffix_rules long_plural{{6, U"овци", U"о"}, {6, U"ове"},      {6, U"еве", U"й"},
+                                        {5, U"ища та"},     {5, U"ци", U"к"}, {5, U"зи", U"г"}};
+  static const suffix_rules short_plural{{4, U"си", U"х"}, {4, U"и"}};
+  if (long_plural(letters))
+    return;
+  if (letters.size() > 5 && letters.back() == U'и' && letters[letters.size() - 3] == U'е') {
+    letters[letters.size() - 3] = U'я';
+    letters.pop_back();
+  } else {
+    short_plural(letters);
+  }
+}
+
+void light_bulgarian(word& letters) {
+  static const suffix_rules collective{{5, U"ища"}};
+  static const suffix_rules article{{6, U"ият"}, {5, U"ът то те та ия"}, {4, U"ят"}};
+  static const suffix_rules vowel{{3, U"ая оя ея я а о е"}};
+  static const suffix_rules adjective{{4, U"ен", U"н"}};
+  if (collective(letters))
+    return;
+  article(letters);
+  strip_bulgarian_plural(letters);
+  vowel(letters);
+  adjective(letters);
+  if (letters.size() > 5 && letters[letters.size() - 2] == U'ъ')
+    letters.erase(letters.size() - 2, 1);
+}
+
+/// After Karlis Kreslins.
+void light_latvian(word& letters) {
+  // An ending goes only from a word with so many vowels: four, three, two and one.
+  static const std::array endings{
+      suffix_rules{{7, U"ajiem"}, {6, U"ajai"}},
+      suffix_rules{{6, U"ajam ajām ajos ajās"}, {5, U"iem ajā ais"}, {4, U"ai ei"}},
+      suffix_rules{{4, U"ām am ēm īm im um us as ās es os ij īs ēs is ie"},
+                   {3, U"u a i e ā ē ī ū o"}},
+      suffix_rules{{3, U"s š"}}};
+  static const suffix_rules softened_by_u{{0, U"kš", U"kst"}, {0, U"ņņ", U"nn"}};
+  static const suffix_rules softened{
+      {0, U"pj", U"p"},  {0, U"bj", U"b"},  {0, U"mj", U"m"},  {0, U"vj", U"v"},  {0, U"šņ", U"sn"},
+      {0, U"žņ", U"zn"}, {0, U"šļ", U"sl"}, {0, U"žļ", U"zl"}, {0, U"ļņ", U"ln"}, {0, U"ļļ", U"ll"},
+      {0, U"č", U"c"},   {0, U"ļ", U"l"},   {0, U"ņ", U"n"}};
+  constexpr auto softening =
+      std::to_array<std::u32string_view>({U"iem", U"us", U"os", U"u", U"a", U"i"});
+  const auto vowels = std::ranges::count_if(letters, [](char32_t letter) {
+    return std::u32string_view{U"aeiouāēīū"}.find(letter) != word::npos;
+  });
+  const word whole = letters;
+  if (std::none_of(endings.end() - std::min(vowels, std::ssize(endings)), endings.end(),
+                   [&letters](const suffix_rules& rules) { return rules(letters); }))
+    return;
+  const std::u32string_view ending = std::u32string_view{whole}.substr(letters.size());
+  if (ending.starts_with(U'u') && ending != U"um" && softened_by_u(letters))
+    return;
+  if (std::ranges::find(softening, ending) != softening.end())
+    softened(letters);
+}
+
+/// Drops each of `suffixes` in turn, as long as two letters remain.
+void strip_in_turn(word& letters, std::initializer_list<std::u32string_view> suffixes) {
+  for (const std::u32string_view suffix : suffixes)
+    if (letters.size() >= suffix.size() + 2 && letters.ends_with(suffix))
+      letters.resize(letters.size() - suffix.size());
+}
+
+void light_persian(word& letters) {
+  strip_in_turn(letters, {U"ات", U"ان", U"ترين", U"تر", U"يي", U"ي", U"ها", U"\u200C"});
+}
+
 /// The stemmer Light10 of Larkey, Ballesteros and Connell.
 void light_arabic(word& letters) {
   for (const std::u32string_view prefix : {U"ال", U"وال", U"بال", U"كال", U"فال", U"لل", U"و"}) {
@@ -237,10 +308,7 @@ void light_arabic(word& letters) {
       break;
     }
   }
-  for (const std::u32string_view suffix :
-       {U"ها", U"ان", U"ات", U"ون", U"ين", U"يه", U"ية", U"ه", U"ة", U"ي"})
-    if (letters.size() >= suffix.size() + 2 && letters.ends_with(suffix))
-      letters.resize(letters.size() - suffix.size());
+  strip_in_turn(letters, {U"ها", U"ان", U"ات", U"ون", U"ين", U"يه", U"ية", U"ه", U"ة", U"ي"});
 }
 
 /// Ramanathan and Rao's.
@@ -259,8 +327,11 @@ void light_hindi(word& letters) {
 light_stemmer find_light_stemmer(std::string_view name) noexcept {
   constexpr auto stemmers = std::to_array<std::pair<std::string_view, light_stemmer>>({
       {"arabic", light_arabic},
+      {"brazilian", stem_brazilian},
+      {"bulgarian", light_bulgarian},
       {"czech", light_czech},
       {"hindi", light_hindi},
+      {"latvian", light_latvian},
       {"light_french", light_french},
       {"light_german", light_german},
       {"light_italian", light_italian},
@@ -275,6 +346,7 @@ light_stemmer find_light_stemmer(std::string_view name) noexcept {
       {"minimal_german", minimal_german},
       {"minimal_norwegian", minimal_bokmal},
       {"minimal_nynorsk", minimal_nynorsk},
+      {"persian", light_persian},
   });
   for (const auto& [known, stem] : stemmers)
     if (known == name)

@@ -33,12 +33,12 @@ sb_stemmer* snowball_stemmer(std::size_t number) {
   return stemmers[number].get();
 }
 
-void stem_by_snowball(std::size_t number, token_list& list) {
+void stem_by_snowball(std::size_t number, std::size_t fewest_bytes, token_list& list) {
   // Some stemmers take time that grows with the square of a term. No word is this long.
   constexpr std::size_t longest_word = 1024;
   sb_stemmer* stemmer = snowball_stemmer(number);
   for (token& each : list.tokens) {
-    if (each.is_keyword || each.term_size > longest_word)
+    if (each.is_keyword || each.term_size < fewest_bytes || each.term_size > longest_word)
       continue;
     const sb_symbol* stem =
         sb_stemmer_stem(stemmer, reinterpret_cast<const sb_symbol*>(list.term(each).data()),
@@ -49,6 +49,17 @@ void stem_by_snowball(std::size_t number, token_list& list) {
              {reinterpret_cast<const char*>(stem),
               static_cast<std::size_t>(sb_stemmer_length(stemmer))});
   }
+}
+
+/// Leaves a term of less than `fewest_bytes` as it is.
+token_filter snowball_from(std::size_t fewest_bytes, std::string_view language) {
+  const char** names = sb_stemmer_list();
+  for (std::size_t number = 0; names[number] != nullptr; ++number)
+    if (names[number] == language)
+      return {stemmer_traits,
+              [=](token_list& list) { stem_by_snowball(number, fewest_bytes, list); }};
+  throw error{errors::illegal_argument, "Invalid stemmer class specified: [{}] is not supported",
+              language};
 }
 
 /// Snowball's German, for text that may spell `ä` as `ae`.
@@ -107,14 +118,7 @@ std::string language_of(const stage_definition& definition, std::string_view fal
 }  // namespace
 
 token_filter snowball_filter(std::string_view language) {
-  if (language == "german2")
-    return german2_filter();
-  const char** names = sb_stemmer_list();
-  for (std::size_t number = 0; names[number] != nullptr; ++number)
-    if (names[number] == language)
-      return {stemmer_traits, [number](token_list& list) { stem_by_snowball(number, list); }};
-  throw error{errors::illegal_argument, "Invalid stemmer class specified: [{}] is not supported",
-              language};
+  return language == "german2" ? german2_filter() : snowball_from(0, language);
 }
 
 token_filter stemmer_filter(std::string_view language) {
@@ -122,6 +126,8 @@ token_filter stemmer_filter(std::string_view language) {
     return {{.heeds_keywords = true}, stem_by_porter};
   if (language == "possessive_english")
     return {{}, drop_possessives};
+  if (language == "greek")  // Elasticsearch spares words of up to three letters, each of two bytes.
+    return snowball_from(7, language);
   if (const light_stemmer stem = find_light_stemmer(language))
     return {stemmer_traits, editing_letters(edited_terms::not_keywords, stem)};
   return snowball_filter(language == "porter2" ? "english" : language);

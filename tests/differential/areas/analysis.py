@@ -55,8 +55,15 @@ LANGUAGES = {
     "swedish": ("aådeklnorst", "s elser heten arne ande are het ar er en t a"),
     "norwegian": ("aådeklnorst", "s heter heita leiken dom heit elser ende aste ane ene st ar a"),
     "czech": ("acčehikmnostůz", "atech ětem ích ého ami em ým ou a ě ov in ův čt št c ž"),
+    "brazilian": (
+        "aãcçeéÉgilmnorsu-",
+        "amente mente uciones logias logia ências idade ação ismo ável oso eira eiras ira iras "
+        "íssemos aremos ariam asse este ando ada ear ia ei ou os a i o e gue cie",
+    ),
+    "bulgarian": ("авдеиклнорстъя", "ища ият ът то ия ят овци ове еве та ци зи си и я а о е ен"),
+    "latvian": ("aābčeēijkļmnņpsšuž", "ajiem ajai ajām iem ais ei ām um us os ij u a i e s š kšu"),
     "arabic": ("الوبكفمنأىةَ", "ها ان ات ون ين يه ية ه ة ي"),
-    "persian": ("الیکهۀمن\u200c", "ی ک"),
+    "persian": ("الیکهۀمن\u200c", "ی ک ات ان ترين تر يي ي ها"),
     "hindi": ("कनखतरअआईािीुेो़्ँ", "ाएंगी ियों ाकर ता ों ी"),
     "danish": ("adeklnorstø", "erne heden ede er s"),
     "dutch": ("adeëklnorst", "heden en ing lijk baar s"),
@@ -81,12 +88,13 @@ STEMMERS = {
     "swedish": "swedish light_swedish",
     "norwegian": "light_norwegian minimal_norwegian light_nynorsk minimal_nynorsk",
     "serbian": "serbian",
+    "brazilian": "brazilian",
 }
 NORMALIZATIONS = {
     "german": "german_normalization",
     "norwegian": "scandinavian_folding scandinavian_normalization",
     "arabic": "arabic_normalization",
-    "persian": "persian_normalization",
+    "persian": "persian_normalization persian_stem",
     "hindi": "hindi_normalization indic_normalization",
     "serbian": "serbian_normalization",
 }

@@ -60,6 +60,14 @@ BOOST_AUTO_TEST_CASE(the_plain_analyzers_split_as_their_names_say) {
   BOOST_TEST(terms("keyword", "") == "[]");
 }
 
+BOOST_AUTO_TEST_CASE(rarer_languages_have_their_own_stemmers) {
+  BOOST_TEST(terms("brazilian", "Informações rapidamente cantávamos primeira chegue") ==
+             "[inform][rapid][cant][primeir][cheg]");
+  BOOST_TEST(terms("bulgarian", "Градовете вестници театър") == "[град][вестник][театр]");
+  BOOST_TEST(terms("latvian", "Lielajiem lāčiem upju") == "[liel][lāc][up]");
+  BOOST_TEST(terms("greek", "Ζωή") == "[ζωη]");
+}
+
 BOOST_AUTO_TEST_CASE(the_block_path_finds_the_same_tokens_as_the_automaton) {
   constexpr auto pieces = std::to_array<std::string_view>(
       {"a",  "Zed", "word", "0",      "42",     " ",      " ",      "_", ".", ",",
