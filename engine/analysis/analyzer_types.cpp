@@ -55,6 +55,7 @@ constexpr auto recipes = std::to_array<recipe>({
     {"danish", usual_steps},
     {"dutch", "standard lowercase stop exclusions dutch_exceptions stemmer"},
     {"english", "standard stemmer:possessive_english lowercase stop exclusions stemmer"},
+    {"estonian", usual_steps},
     {"finnish", usual_steps},
     {"french", eliding_steps, french_articles},
     {"german", "standard lowercase stop exclusions german_normalization light_stemmer"},
@@ -84,7 +85,7 @@ constexpr auto recipes = std::to_array<recipe>({
 });
 
 constexpr auto unsupported_languages =
-    std::to_array<std::string_view>({"bengali", "estonian", "galician", "sorani"});
+    std::to_array<std::string_view>({"bengali", "galician", "sorani"});
 
 const recipe* find_recipe(std::string_view name) noexcept {
   const auto* found =

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/analysis/characters.hpp"
+#include "engine/analysis/languages/estonian_stemmer.hpp"
 #include "engine/analysis/languages/light_stemmers.hpp"
 #include "engine/analysis/languages/normalizers.hpp"
 #include "engine/analysis/languages/porter_stemmer.hpp"
@@ -118,6 +119,8 @@ std::string language_of(const stage_definition& definition, std::string_view fal
 }  // namespace
 
 token_filter snowball_filter(std::string_view language) {
+  if (language == "estonian")
+    return {stemmer_traits, editing_letters(edited_terms::not_keywords, stem_estonian)};
   return language == "german2" ? german2_filter() : snowball_from(0, language);
 }
 

@@ -61,6 +61,11 @@ LANGUAGES = {
         "íssemos aremos ariam asse este ando ada ear ia ei ou os a i o e gue cie",
     ),
     "bulgarian": ("авдеиклнорстъя", "ища ият ът то ия ят овци ове еве та ци зи си и я а о е ен"),
+    "estonian": (
+        "aaäeiklmnoõpstuü",
+        "gi ki nuksin ksid mata takse akse sime me da n b lane mist line sse st le ga t s l ikke "
+        "ike sid te de d mai ma m i nu va kka tte",
+    ),
     "latvian": ("aābčeēijkļmnņpsšuž", "ajiem ajai ajām iem ais ei ām um us os ij u a i e s š kšu"),
     "arabic": ("الوبكفمنأىةَ", "ها ان ات ون ين يه ية ه ة ي"),
     "persian": ("الیکهۀمن\u200c", "ی ک ات ان ترين تر يي ي ها"),
