@@ -65,8 +65,8 @@ BOOST_AUTO_TEST_CASE(rarer_languages_have_their_own_stemmers) {
              "[inform][rapid][cant][primeir][cheg]");
   BOOST_TEST(terms("bulgarian", "Градовете вестници театър") == "[град][вестник][театр]");
   BOOST_TEST(terms("latvian", "Lielajiem lāčiem upju") == "[liel][lāc][up]");
-  BOOST_TEST(terms("estonian", "Raamatutestki laulaksime teadlaste mõttele tehti") ==
-             "[raama][laula][teadlase][mõte][tegi]");
+  BOOST_TEST(terms("estonian", "Raamatutestki laulaksime teadlaste hakkan tehti") ==
+             "[raama][laula][teadlase][haka][tegi]");
   BOOST_TEST(terms("greek", "Ζωή") == "[ζωη]");
 }
 
