@@ -1,6 +1,7 @@
 #include "actors/search/look_ups.hpp"
 
-#include <set>
+#include <map>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -30,14 +31,24 @@ std::vector<document_reference> references_in(const parsed_search& search,
   return found;
 }
 
-std::vector<document_reference> documents_wanted(const parsed_search& search,
-                                                 const search_scope& scope) {
-  std::vector<document_reference> wanted;
-  std::set<std::tuple<std::string, std::string, std::string>> seen;
+struct wanted_documents {
+  std::vector<document_reference> references;
+  /// For each, how many clauses refer to it. Each of those copies what it needs.
+  std::vector<std::size_t> uses;
+};
+
+wanted_documents documents_wanted(const parsed_search& search, const search_scope& scope) {
+  wanted_documents wanted;
+  std::map<std::tuple<std::string, std::string, std::string>, std::size_t> places;
   const auto add = [&](const std::string& index, const document_reference& reference) {
-    if (seen.emplace(index, reference.id, reference.routing).second)
-      wanted.push_back({index, reference.id, reference.routing});
-    if (wanted.size() > max_look_ups)
+    const auto [place, is_new] =
+        places.try_emplace({index, reference.id, reference.routing}, places.size());
+    if (is_new) {
+      wanted.references.push_back({index, reference.id, reference.routing});
+      wanted.uses.push_back(0);
+    }
+    ++wanted.uses[place->second];
+    if (places.size() > max_look_ups)
       throw error{errors::illegal_argument, "a search may look up at most [{}] documents",
                   max_look_ups};
   };
@@ -61,14 +72,18 @@ routed_get route(const node_context& node, const cluster_state& state,
   return {found.index, found.shard, {.id = reference.id, .only_source = true}};
 }
 
-std::vector<std::string_view> sources_of(document_answers& answers) {
+std::vector<std::string_view> sources_of(document_answers& answers,
+                                         std::span<const std::size_t> uses) {
   std::vector<std::string_view> sources;
   std::size_t bytes = 0;
-  for (outcome<document_answer>& answer : answers)
-    bytes += sources.emplace_back(answer.value().json).size();
+  for (outcome<document_answer>& answer : answers) {
+    const std::size_t times = uses[sources.size()];
+    bytes += times * sources.emplace_back(answer.value().json).size();
+  }
   if (bytes > max_looked_up_bytes)
     throw error{errors::illegal_argument,
-                "the documents that a search looks up may take at most [{}] bytes",
+                "the documents that a search looks up may take at most [{}] bytes, each counted "
+                "once for every clause that refers to it",
                 max_looked_up_bytes};
   return sources;
 }
@@ -82,12 +97,12 @@ bool needs_look_ups(const parsed_search& search, const search_scope& scope) {
 void look_up_documents(const node_context& node, const cluster_state& state,
                        const get_service& gets, const parsed_search& search,
                        const search_scope& scope, callback<parsed_search> next) {
-  std::vector<document_reference> wanted = documents_wanted(search, scope);
-  if (wanted.empty())
+  wanted_documents wanted = documents_wanted(search, scope);
+  if (wanted.references.empty())
     return next(search);
   std::vector<routed_get> routed;
-  routed.reserve(wanted.size());
-  for (const document_reference& reference : wanted)
+  routed.reserve(wanted.references.size());
+  for (const document_reference& reference : wanted.references)
     routed.push_back(route(node, state, reference));
   // The documents may be long, so they are parsed by a job.
   gets.read(std::move(routed), {},
@@ -97,7 +112,8 @@ void look_up_documents(const node_context& node, const cluster_state& state,
                           [search, wanted = std::move(wanted), answers = std::move(answers),
                            next = std::move(next)]() mutable {
                             next(attempt([&] {
-                              return with_documents(search, wanted, sources_of(answers.value()));
+                              return with_documents(search, wanted.references,
+                                                    sources_of(answers.value(), wanted.uses));
                             }));
                           });
             });

@@ -41,11 +41,7 @@ void sort_by_score(std::vector<ranked_hit>& hits, std::size_t kept) {
 }  // namespace
 
 inner_hits_request parse_nested_hits(const nested_inner_hits& asked, const mapping& fields) {
-  std::vector<document_reference> references;
-  inner_hits_request request = parse_inner_hits(*asked.definition, &references);
-  if (!references.empty())
-    throw error{errors::illegal_argument,
-                "the [inner_hits] of a [nested] query cannot look up documents"};
+  inner_hits_request request = parse_inner_hits(*asked.definition);
   if (!request.hits.collapse_field.empty())
     throw error{errors::illegal_argument,
                 "the [inner_hits] of a [nested] query cannot use [collapse]"};

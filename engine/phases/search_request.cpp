@@ -10,6 +10,7 @@
 #include "engine/base/units.hpp"
 #include "engine/phases/request_checks.hpp"
 #include "engine/query/query_parser.hpp"
+#include "engine/query/query_reader.hpp"
 #include "engine/search/ranking.hpp"
 #include "engine/suggest/suggest.hpp"
 
@@ -132,9 +133,6 @@ public:
       hits.sort.push_back({.by = sort_key::source::score, .descending = true});
     for (const rescore_request& stage : request_.rescore)
       checked(*stage.rescore_query);
-    check_sort_filters(hits);
-    for (const inner_hits_request& inner : request_.inner_hits)
-      check_sort_filters(inner.hits);
   }
 
 private:
@@ -239,17 +237,21 @@ private:
       hits.sort.push_back({.by = sort_key::source::doc, .is_shard_doc = true});
   }
 
-  void check_sort_filters(const hits_request& hits) {
-    for (const sort_request& key : hits.sort)
-      for (const nested_sort_request& level : key.nested)
-        if (level.filter != nullptr)
-          checked(*level.filter);
+  /// As `check_query`, but also for the `inner_hits` of the `nested` queries in `clause`.
+  const json_value* checked(const json_value& clause) {
+    const query_context context;
+    query_reader reader{nullptr, context};
+    static_cast<void>(reader.read(clause));
+    std::ranges::move(reader.references(), std::back_inserter(references_));
+    check_nested_hits(reader.extras());
+    return &clause;
   }
 
-  const json_value* checked(const json_value& clause) {
-    std::vector<document_reference> found = check_query(clause);
-    std::move(found.begin(), found.end(), std::back_inserter(references_));
-    return &clause;
+  void check_nested_hits(const query_extras& extras) {
+    for (const nested_inner_hits& asked : extras.inner_hits) {
+      static_cast<void>(parse_inner_hits(*asked.definition, &references_));
+      check_nested_hits(asked.extras);
+    }
   }
 
   search_request& request_;

@@ -44,6 +44,30 @@ BOOST_AUTO_TEST_CASE(a_query_looks_up_a_document_that_is_not_refreshed_yet) {
   BOOST_TEST(post("/listed/_count").at("/count") == 2);
 }
 
+BOOST_AUTO_TEST_CASE(inner_hits_look_up_documents_too) {
+  BOOST_REQUIRE(
+      front.call("PUT", "/posts", R"({"mappings":{"properties":{"c":{"type":"nested"}}}})").ok());
+  BOOST_REQUIRE(post("/posts/_doc/1?refresh", R"({"c":[{"t":"ash"},{"t":"oak"}]})").ok());
+  BOOST_REQUIRE(post("/lists/_doc/1", R"({"trees":["oak"]})").ok());
+  const rest_answer answer = post("/posts/_search", R"({"query":{"nested":{
+      "path":"c","query":{"match_all":{}},"inner_hits":{"highlight":{"fields":{"c.t":{}},
+      "highlight_query":{"terms":{"c.t":{"index":"lists","id":"1","path":"trees"}}}}}}}})");
+  BOOST_TEST(answer.at("/hits/hits/0/inner_hits/c/hits/hits/1/highlight/c.t/0") == "<em>oak</em>");
+}
+
+BOOST_AUTO_TEST_CASE(a_looked_up_document_counts_once_for_each_use) {
+  BOOST_REQUIRE(
+      post("/lists/_doc/1", fmt::format(R"({{"n":3,"pad":"{}"}})", std::string(70'000, ' '))).ok());
+  const auto count = [this](std::size_t uses) {
+    const std::vector<std::string_view> clauses(
+        uses, R"({"terms":{"n":{"index":"lists","id":"1","path":"n"}}})");
+    return post("/w/_count", fmt::format(R"({{"query":{{"bool":{{"should":[{}]}}}}}})",
+                                         fmt::join(clauses, ",")));
+  };
+  BOOST_TEST(count(10).at("/count") == 1);
+  BOOST_TEST(count(1000).status == 400);
+}
+
 BOOST_AUTO_TEST_CASE(a_profile_has_each_phase_and_each_shards_part_in_it) {
   const rest_answer answer = post("/w/_search?search_type=dfs_query_then_fetch&size=30", R"({
       "profile":true,"query":{"match":{"text":"oak"}},
