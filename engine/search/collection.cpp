@@ -96,6 +96,8 @@ private:
     for (const std::size_t index : order) {
       const sort_reader reader{key, documents_.segments()[index].data(), 0};
       best[index] = reader.value_of(reader.bounds().best);
+      if (!wanted.after.empty() && compare(best[index], wanted.after[0], key) < 0)
+        best[index] = wanted.after[0];
     }
     std::stable_sort(order.begin(), order.end(), [&](std::size_t left, std::size_t right) {
       return compare(best[left], best[right], key) < 0;

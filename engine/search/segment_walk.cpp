@@ -140,8 +140,9 @@ void segment_walk::best_zones_first(top_rows& rows, const column& values) {
   zones.reserve(span.size() / zone_size + 2);
   for (doc_id zone = span.from / zone_size; zone * zone_size < span.to; ++zone) {
     const rank_bounds bounds = bounds_of(zone);
-    if (rows.may_want(bounds, docs_of_zone(zone, values.doc_count())))
-      zones.push_back({bounds.best, zone});
+    const doc_range docs = docs_of_zone(zone, values.doc_count());
+    if (rows.may_want(bounds, docs))
+      zones.push_back({rows.best_wanted(bounds, docs), zone});
   }
   std::make_heap(zones.begin(), zones.end(), std::greater{});
   for (; !zones.empty(); zones.pop_back(), pace_.step()) {
@@ -172,7 +173,7 @@ void segment_walk::best_blocks_first(top_rows& rows, const column& values, doc_r
     if ((words_of(block).front() | words_of(block).back()) == 0)
       continue;
     if (const rank_bounds bounds = bounds_of(block); rows.may_want(bounds, docs_of_block(block)))
-      blocks[count++] = {bounds.best, block};
+      blocks[count++] = {rows.best_wanted(bounds, docs_of_block(block)), block};
   }
   std::sort(blocks.data(), blocks.data() + count);
   block_array<doc_id> docs;

@@ -18,8 +18,14 @@ bool is_ascending_doc(const sort_key& key) noexcept {
   return key.by == sort_key::source::doc && !key.descending;
 }
 
-std::size_t count_ordered(std::span<const sort_key> keys) noexcept {
-  std::size_t count = 0;
+/// Whether all of the segment's documents tie on `key`, as they do if none has the field.
+bool is_constant(const sort_key& key, const sort_reader& reader) noexcept {
+  return key.by == sort_key::source::field && !key.derived &&
+         reader.bounds().best == reader.bounds().worst;
+}
+
+std::size_t count_ordered(std::span<const sort_key> keys, const sort_reader& first) noexcept {
+  std::size_t count = is_constant(keys.front(), first) ? 1 : 0;
   while (count < keys.size() && keys[count].in_index_order)
     ++count;
   return count < keys.size() && is_ascending_doc(keys[count]) ? count + 1 : count;
@@ -37,7 +43,6 @@ top_rows::top_rows(const ranking& order, const live_segment& segment, doc_id bas
       segment_(segment),
       base_(base),
       source_(source),
-      ordered_keys_(count_ordered(order.sort)),
       ties_by_doc_(order.sort.size() == 1 || is_ascending_doc(order.sort[1])),
       keeps_all_groups_(order.pages_through_groups()),
       changes_until_cut_(order.size),
@@ -52,6 +57,7 @@ top_rows::top_rows(const ranking& order, const live_segment& segment, doc_id bas
     if (to_beat != nullptr)
       bottom_.push_back(key.rank_of(to_beat->values[i]));
   }
+  ordered_keys_ = count_ordered(order.sort, first_key());
   if (to_beat != nullptr)
     bottom_.push_back(to_beat->doc);
   if (order.collapse != nullptr)
@@ -62,12 +68,20 @@ top_rows::top_rows(const ranking& order, const live_segment& segment, doc_id bas
   }
 }
 
+sort_rank top_rows::best_wanted(rank_bounds bounds, doc_range docs) const noexcept {
+  if (after_.empty())
+    return bounds.best;
+  const bool may_tie = keys_.size() > 1 && docs.to > first_to_tie_with_cursor();
+  const bool is_last = after_[0] == std::numeric_limits<sort_rank>::max();
+  return std::max(bounds.best, may_tie || is_last ? after_[0] : after_[0] + 1);
+}
+
 bool top_rows::may_want(rank_bounds bounds, doc_range docs) const noexcept {
-  if (!after_.empty() && bounds.worst <= after_[0] &&
-      (bounds.worst < after_[0] || keys_.size() == 1 || docs.to <= first_to_tie_with_cursor()))
+  const sort_rank best = best_wanted(bounds, docs);
+  if (best > bounds.worst)
     return false;
-  return bottom_.empty() || bounds.best < bottom_[0] ||
-         (bounds.best == bottom_[0] && (!ties_by_doc_ || base_ + docs.from < bottom_.back()));
+  return bottom_.empty() || best < bottom_[0] ||
+         (best == bottom_[0] && (!ties_by_doc_ || base_ + docs.from < bottom_.back()));
 }
 
 int top_rows::compare_ordered(doc_id doc, row other) const {

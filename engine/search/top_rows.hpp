@@ -31,6 +31,8 @@ public:
            const sorted_hit* to_beat);
 
   [[nodiscard]] const sort_reader& first_key() const noexcept { return keys_.front(); }
+  /// The best rank on the first key that any of `docs`, with these bounds, can have as a hit.
+  [[nodiscard]] sort_rank best_wanted(rank_bounds bounds, doc_range docs) const noexcept;
   /// Whether any of `docs`, with these bounds on the first key, can be a hit.
   [[nodiscard]] bool may_want(rank_bounds bounds, doc_range docs) const noexcept;
 

@@ -84,9 +84,10 @@ json_index::page json_index::search(std::string_view clause, std::string_view so
     order.sort.push_back(column.key());
   if (!after.empty())
     order.after = sort_column::read_after(columns, json_document{after}.root());
-  const ranked_hits ranked = searcher{documents_, parse(clause)}.rank(order);
+  const searcher source{documents_, parse(clause), {.is_profiled = true}};
+  const ranked_hits ranked = source.rank(order);
 
-  page found{{}, {}, ranked.total};
+  page found{{}, {}, ranked.total, source.documents_examined()};
   const sort_value* value = ranked.sort_values.data();
   for (const ranked_hit& hit : ranked.hits) {
     found.ids.push_back(id_of(hit.doc));

@@ -22,6 +22,7 @@ public:
     /// Each hit's `sort`, as JSON.
     std::vector<std::string> values;
     std::uint64_t total = 0;
+    std::uint64_t examined = 0;
   };
 
   /// Deletes the documents that `is_deleted` names.
