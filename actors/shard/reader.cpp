@@ -22,9 +22,16 @@ namespace {
 using std::chrono::microseconds;
 using time_point = std::chrono::steady_clock::time_point;
 
-/// A longer search from another node is parsed by a job, and not remembered.
+/// A longer search is parsed and fitted to a shard by jobs, and not remembered.
 constexpr std::size_t max_inline_search_bytes = 256 << 10;
 constexpr std::chrono::hours longest_time_limit{24 * 365};
+
+bool is_long(schema::Search::Reader search) {
+  std::size_t bytes = search.getBody().size() + search.getOverrides().size();
+  for (const auto document : search.getDocuments())
+    bytes += document.getSource().size();
+  return bytes > max_inline_search_bytes;
+}
 
 context_id read_id(schema::ContextId::Reader id) {
   return {id.getOwner(), id.getSlot()};
@@ -123,12 +130,12 @@ public:
   void fetch(const wire<schema::FetchRequest>& request,
              const reply<wire<schema::FetchResult>>& out) {
     const context_ptr open = find(read_id(request->getContext()));
-    if (!open || !open->search)
+    if (!open || !unless_in_job(open)->search)
       throw no_such_context(std::to_string(request->getContext().getOwner()));
     const auto load = [open, request] {
       return open->use()->fetch(*request, [&] { return open->should_stop(); });
     };
-    const microseconds cost = unless_in_job(open)->use()->fetch_cost(request->getRanks().size());
+    const microseconds cost = open->use()->fetch_cost(request->getRanks().size());
     work_on(open, cost < limits_.inline_cost, load, out);
   }
 
@@ -199,7 +206,7 @@ private:
     if (const auto* parsed = std::get_if<parsed_search>(&request.search))
       return open_context(open, *parsed, request, out, next);
     const auto& source = std::get<wire<schema::Search>>(request.search);
-    if (source->getBody().size() + source->getOverrides().size() <= max_inline_search_bytes)
+    if (!is_long(*source))
       return open_context(open, recent_.parse(open->id.first, source), request, out, next);
     start_job(
         open, [source] { return parsed_search{source}; },
@@ -211,25 +218,38 @@ private:
   template <class T, class Result, class Next>
   void open_context(const context_ptr& open, const parsed_search& search,
                     const shard_request<T>& request, const reply<Result>& out, const Next& next) {
-    const message<schema::Target> target{request.details.owner(), request.details->getTarget()};
-    if (target->hasHold() && !target->getHold().getOpens()) {
-      open->resume(search, holds().find(*target), target);
-      return next(open);
-    }
+    const schema::Target::Reader target = request.details->getTarget();
+    if (target.hasHold() && !target.getHold().getOpens())
+      return begin(open, search, holds().find(target), request, out, next);
     const auto shard =
-        shards_.at(as_view(target->getShard().getIndexUuid()), target->getShard().getNumber());
-    if (!shard->begin_search()) {
-      open->begin(search, searchable(*shard), target);
+        shards_.at(as_view(target.getShard().getIndexUuid()), target.getShard().getNumber());
+    if (!shard->begin_search())
+      return begin(open, search, searchable(*shard), request, out, next);
+    tell_deferred(request);
+    after_refresh(*shard, or_fail(out, [this, open, shard, search, request, out, next](done) {
+      if (open->released)
+        throw search_cancelled();
+      if (unless_in_job(open)->search)
+        return next(open);
+      begin(open, search, searchable(*shard), request, out, next);
+    }));
+  }
+
+  /// Fitting a search to a shard analyzes its text, which for a long one would stall the loop.
+  template <class Shard, class T, class Result, class Next>
+  void begin(const context_ptr& open, const parsed_search& search, Shard shard,
+             const shard_request<T>& request, const reply<Result>& out, const Next& next) {
+    const message<schema::Target> target{request.details.owner(), request.details->getTarget()};
+    if (!is_long(*search.source())) {
+      open->begin(search, std::move(shard), target);
       return next(open);
     }
     tell_deferred(request);
-    after_refresh(*shard, or_fail(out, [open, shard, search, target, next](done) {
-      if (open->released)
-        throw search_cancelled();
-      if (!unless_in_job(open)->search)
-        open->begin(search, searchable(*shard), target);
-      next(open);
-    }));
+    const auto fit = [open, search, shard, target] {
+      open->begin(search, shard, target);
+      return done{};
+    };
+    start_job(open, fit, or_fail(out, [open, next](done) { next(open); }));
   }
 
   /// A shard that nobody searches leaves its refresh to the next search.

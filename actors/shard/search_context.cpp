@@ -26,8 +26,8 @@ void search_context::begin(const parsed_search& wanted, searchable_shard shard,
   search = std::make_shared<shard_search>(wanted, std::move(shard), target);
 }
 
-void search_context::resume(const parsed_search& wanted, std::shared_ptr<held_shard> shard,
-                            const message<schema::Target>& target) {
+void search_context::begin(const parsed_search& wanted, std::shared_ptr<held_shard> shard,
+                           const message<schema::Target>& target) {
   held = std::move(shard);
   if (held->scroll)
     search = held->scroll;

@@ -45,8 +45,8 @@ struct search_context {
   void begin(const parsed_search& wanted, searchable_shard shard,
              const message<schema::Target>& target);
   /// The same on the view of a point in time. A scroll goes on with its own search instead.
-  void resume(const parsed_search& wanted, std::shared_ptr<held_shard> shard,
-              const message<schema::Target>& target);
+  void begin(const parsed_search& wanted, std::shared_ptr<held_shard> shard,
+             const message<schema::Target>& target);
 
   [[nodiscard]] turn use() { return turn{*this}; }
   [[nodiscard]] bool should_stop(time_point deadline = time_point::max()) const {

@@ -26,6 +26,8 @@ using syntax = pattern_query::syntax;
 
 constexpr std::size_t never = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t weight_per_clause = 32;
+/// A fuzzy term's automaton is made later, in time that grows with its length.
+constexpr std::size_t fuzzy_bytes_per_clause = 32;
 
 struct rewrite_name {
   /// One that ends in `_` takes a size.
@@ -270,6 +272,8 @@ query spelled_like(query_reader& reader, const field_mapping& field, std::string
     return test_constant(reader, field, *admit(reader, spellings_of(node)));
   require_walkable(reader, field, "fuzzy");
   node.term = as_indexed(field, term);
+  if (node.max_edits > 0)
+    reader.count_clauses(node.term.size() / fuzzy_bytes_per_clause);
   if (field.is_unscored)
     return with_constant_score({std::move(node)});
   return {std::move(node)};

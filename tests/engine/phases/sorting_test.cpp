@@ -103,16 +103,16 @@ BOOST_AUTO_TEST_CASE(pages_join_up_under_any_sort) {
 
 BOOST_AUTO_TEST_CASE(a_page_among_ties_examines_few_documents) {
   std::vector<std::string> sources;
-  for (int id = 0; id < 4000; ++id)
+  for (int id = 0; id < 16'000; ++id)
     sources.push_back(fmt::format(R"({{"n":{0},"k":"k{0}"}})", id % 3));
   const json_index index{properties, sources};
   for (const std::string_view key : {R"("n")", R"({"k":"desc"})", R"("f")"}) {
     const std::string sort = fmt::format(R"([{},"_shard_doc"])", key);
-    const json_index::page whole = index.search(everything, sort, 4000);
-    for (const std::size_t last : {300, 1500, 2000, 2400, 3300}) {
+    const json_index::page whole = index.search(everything, sort, 16'000);
+    for (const std::size_t last : {30, 3000, 7000, 14'000}) {
       const json_index::page next = index.search(everything, sort, 10, whole.values[last]);
       BOOST_TEST(next.values.back() == whole.values[last + 10]);
-      BOOST_TEST(next.examined < 3000U, sort << " after " << last << ": " << next.examined);
+      BOOST_TEST(next.examined < 8000U, sort << " after " << last << ": " << next.examined);
     }
   }
 }

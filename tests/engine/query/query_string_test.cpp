@@ -78,6 +78,7 @@ BOOST_AUTO_TEST_CASE(size_and_depth_are_bounded) {
                 {{repeated("(", 200) + "x" + repeated(")", 200), "error: "},
                  {repeated("+x ", 5000), "error: "},
                  {repeated("x ", 5000), "error: too many clauses"},
+                 {repeated(repeated("x", 900) + "~2 ", 200), "error: too many clauses"},
                  {repeated(" ", 2 << 20), "error: longer than the limit"}});
   check_strings(simple, in_a,
                 {{repeated("(", 200) + "x" + repeated(")", 200), "error: 128 deep"},

@@ -68,6 +68,15 @@ BOOST_AUTO_TEST_CASE(a_looked_up_document_counts_once_for_each_use) {
   BOOST_TEST(count(1000).status == 400);
 }
 
+BOOST_AUTO_TEST_CASE(a_long_search_is_answered_or_refused_as_a_short_one_is) {
+  const auto search = [this](std::string_view value) {
+    return post("/w/_search", fmt::format(R"({{"query":{{"term":{{"n":"{}"}}}}{}}})", value,
+                                          std::string(300'000, ' ')));
+  };
+  BOOST_TEST(search("3").at("/hits/total/value") == 1);
+  BOOST_TEST(search("x").status == 400);
+}
+
 BOOST_AUTO_TEST_CASE(a_profile_has_each_phase_and_each_shards_part_in_it) {
   const rest_answer answer = post("/w/_search?search_type=dfs_query_then_fetch&size=30", R"({
       "profile":true,"query":{"match":{"text":"oak"}},
