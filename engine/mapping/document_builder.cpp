@@ -61,7 +61,7 @@ void document_builder::add(const field_mapping& field, const json_value& value) 
   try {
     convert(field, *indexed, part_for(field));
   } catch (const error&) {
-    if (!field.ignore_malformed)
+    if (!field.ignore_malformed || held_bytes_ > max_document_bytes)
       throw;
     ignored_.insert(field.name);
   }
@@ -143,6 +143,7 @@ void document_builder::add_text(const field_mapping& field, std::string_view tex
                 "The texts of a document may make at most [{}] tokens, which field [{}] could pass",
                 max_document_tokens, field.name};
   emit(field, 0, field.indexed ? text : "", part);
+  count_bytes(field.stored ? text.size() : 0);
   if (std::string* storage = storage_for(field, part))
     json_writer{*storage}.string(text);
 }
@@ -153,6 +154,7 @@ void document_builder::add_term(const field_mapping& field, std::string_view ter
   if (has_postings)
     require_short_term(field, term.size());
   emit(field, 0, has_postings ? term : "", part);
+  count_bytes(field.stored ? term.size() : 0);
   if (std::string* storage = storage_for(field, part)) {
     json_writer out{*storage};
     write_term(out, field.type, term);
@@ -192,14 +194,18 @@ void document_builder::add_range(const field_mapping& field, const json_value& v
         fmt::format("[{} : {}]", spell_bound(lower, range.lower), spell_bound(lower, range.upper)));
 }
 
+void document_builder::count_bytes(std::size_t bytes) {
+  if ((held_bytes_ += bytes) > max_document_bytes)
+    throw error{errors::illegal_argument,
+                "The values of a document, with their copies, may take at most [{}] bytes",
+                max_document_bytes};
+}
+
 void document_builder::emit(const field_mapping& field, std::int64_t key, std::string_view bytes,
                             std::uint32_t part) {
   if (!field.indexed && !field.doc_values && !field.stored)
     return;
-  if (out_.bytes.size() + bytes.size() > max_document_bytes)
-    throw error{errors::illegal_argument,
-                "The values of a document, with their copies, may take at most [{}] bytes",
-                max_document_bytes};
+  count_bytes(sizeof(field_value) + bytes.size());
   out_.values.push_back({&field, key, static_cast<std::uint32_t>(out_.bytes.size()),
                          static_cast<std::uint32_t>(bytes.size()), part});
   out_.bytes += bytes;
@@ -247,6 +253,7 @@ void document_builder::copy_values(const open_part& from, std::uint32_t to) {
   const std::size_t end = out_.values.size();
   for (std::size_t index = from.first_value; index < end; ++index) {
     if (field_value value = out_.values[index]; value.part == from.number) {
+      count_bytes(sizeof(field_value));
       value.part = to;
       out_.values.push_back(value);
     }

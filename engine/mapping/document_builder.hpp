@@ -49,6 +49,8 @@ private:
   void add_binary(const field_mapping& field, std::string_view text, std::uint32_t part);
   void add_point(const field_mapping& field, const json_value& value, std::uint32_t part);
   void add_range(const field_mapping& field, const json_value& value, std::uint32_t part);
+  /// Throws a 400 once the document would take too much memory.
+  void count_bytes(std::size_t bytes);
   void emit(const field_mapping& field, std::int64_t key, std::string_view bytes,
             std::uint32_t part);
   /// Where to append the JSON of a field's next stored value. Null if it is not to be stored.
@@ -67,6 +69,7 @@ private:
   /// No token of the texts so far can have a higher position.
   std::uint64_t position_bound_ = 0;
   std::uint64_t token_bound_ = 0;
+  std::size_t held_bytes_ = 0;
   /// By part and field: the beginning of a JSON array.
   std::map<std::uint32_t, std::map<std::string_view, std::string>> stored_;
   std::set<std::string_view> ignored_;
