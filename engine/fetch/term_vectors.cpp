@@ -61,7 +61,7 @@ public:
       for (const field_reader* reader : readers)
         count_in(*reader, request.term_statistics);
     if (request.filter)
-      keep_best(*request.filter, documents.doc_count());
+      keep_best(*request.filter, sum_of(readers, &field_reader::docs_with_terms));
 
     out.key(field_.name).begin_object();
     if (request.field_statistics)
@@ -106,7 +106,7 @@ private:
     return total;
   }
 
-  void keep_best(const term_vector_filter& filter, doc_id doc_count) {
+  void keep_best(const term_vector_filter& filter, std::int64_t doc_count) {
     std::vector<std::pair<float, std::string>> ranked;
     for (auto& [term, entry] : terms_) {
       const std::int64_t frequency = std::ssize(entry.occurrences);
@@ -116,7 +116,8 @@ private:
           entry.doc_frequency > filter.max_doc_freq || length < filter.min_word_length ||
           (filter.max_word_length > 0 && length > filter.max_word_length))
         continue;
-      const double rarity = (doc_count + 1.0) / (static_cast<double>(entry.doc_frequency) + 1);
+      const double rarity =
+          static_cast<double>(doc_count + 1) / static_cast<double>(entry.doc_frequency + 1);
       entry.score = static_cast<float>(frequency) * static_cast<float>(std::log(rarity) + 1);
       ranked.emplace_back(-entry.score, term);
     }
@@ -127,17 +128,19 @@ private:
       terms_.insert(all.extract(term));
   }
 
+  template <class Count>
+  static std::int64_t sum_of(const std::vector<const field_reader*>& readers, Count count) {
+    std::uint64_t sum = 0;
+    for (const field_reader* reader : readers)
+      sum += (reader->*count)();
+    return static_cast<std::int64_t>(sum);
+  }
+
   static void write_statistics(json_writer& out, const std::vector<const field_reader*>& readers) {
-    const auto write_sum = [&](std::string_view name, auto count) {
-      std::uint64_t sum = 0;
-      for (const field_reader* reader : readers)
-        sum += (reader->*count)();
-      out.key(name).integer(static_cast<std::int64_t>(sum));
-    };
     out.key("field_statistics").begin_object();
-    write_sum("sum_doc_freq", &field_reader::posting_count);
-    write_sum("doc_count", &field_reader::docs_with_terms);
-    write_sum("sum_ttf", &field_reader::token_count);
+    out.key("sum_doc_freq").integer(sum_of(readers, &field_reader::posting_count));
+    out.key("doc_count").integer(sum_of(readers, &field_reader::docs_with_terms));
+    out.key("sum_ttf").integer(sum_of(readers, &field_reader::token_count));
     out.end_object();
   }
 

@@ -377,9 +377,10 @@ id parse_wildcard(std::string_view pattern, const automaton_options& options,
       parts.push_back(letter == '*' ? expression_pool::any_text : expression_pool::any_letter);
       continue;
     }
-    if (letter == '\\' && at < pattern.size())
+    const bool is_escaped = letter == '\\' && at < pattern.size();
+    if (is_escaped)
       letter = next_letter(pattern, at);
-    parts.push_back(pool.letter(letter, options.case_insensitive));
+    parts.push_back(pool.letter(letter, options.case_insensitive && !is_escaped));
   }
   return pool.sequence(parts);
 }

@@ -69,8 +69,9 @@ std::optional<lucene::range> comparison_in(std::string_view text) {
     return std::nullopt;
   const bool inclusive = text.size() > 2 && text[1] == '=';
   lucene::range open;
-  (text[0] == '>' ? open.lower : open.upper) = {std::string{text.substr(inclusive ? 2 : 1)},
-                                                inclusive};
+  // Assigning a braced list to the conditional itself loses the text in GCC 12.
+  lucene::range_end& bound = text[0] == '>' ? open.lower : open.upper;
+  bound = {std::string{text.substr(inclusive ? 2 : 1)}, inclusive};
   return open;
 }
 

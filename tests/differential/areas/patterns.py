@@ -53,12 +53,16 @@ def common_options(draw: Draw) -> dict[str, Json]:
 
 
 def fuzzy_options(draw: Draw) -> dict[str, Json]:
-    return common_options(draw) | draw.options(
+    options = common_options(draw) | draw.options(
         fuzziness=[0, 1, 2, "AUTO", "auto:2,4"],
         prefix_length=[1, 2, 9],
         max_expansions=[1, 3, 200],
         transpositions=[False],
     )
+    # Two edits to a term of one letter give it a negative boost, on which Lucene then fails.
+    if options.get("rewrite") == "scoring_boolean":
+        options["fuzziness"] = draw.choice([0, 1])
+    return options
 
 
 def pattern(draw: Draw) -> Json:

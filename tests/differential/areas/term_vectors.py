@@ -8,9 +8,9 @@ def vectors(draw: Draw) -> Case:
     flags = ["positions", "offsets", "field_statistics", "term_statistics"]
     body: Json = {flag: draw.chance(0.5) for flag in flags if draw.chance(0.5)}
     body["fields"] = draw.sample(["title", "title.raw", "body", "tags", "stars", "b*"], 2)
-    body |= draw.options(
-        per_field_analyzer=[{"body": "whitespace"}],
-        filter=[{"min_term_freq": 2}, {"min_word_length": 4, "max_doc_freq": 15}],
+    # Not both: OpenSearch filters a term that the index lacks by another term's frequency.
+    body |= draw.options(per_field_analyzer=[{"body": "whitespace"}]) or draw.options(
+        filter=[{"min_term_freq": 2}, {"min_word_length": 4, "max_doc_freq": 15}]
     )
     if draw.chance(0.2):
         return Case({"ids": ["1", "3", "1000"], "parameters": body}, "_mtermvectors")

@@ -2,10 +2,12 @@
 
 import base64
 import json
+import re
 from urllib.parse import urlencode
 
 import library
-from model import Case, Draw, Index, Json
+from comparison import compare
+from model import Answer, Case, Draw, Index, Json
 
 MINIMUMS: list[Json] = [1, 2, -1, "50%", "75%", "-25%", "2<60%"]
 FUZZY: dict[str, list[Json]] = {
@@ -241,8 +243,20 @@ def more_like_this(draw: Draw) -> Json:
     return {"more_like_this": body | options}
 
 
+def counts_only_terms(ours: Answer, theirs: Answer) -> str | None:
+    """OpenSearch finds a text of only stop words, but leaves it out of the total."""
+    if ours.status != 200 or theirs.status != 200:
+        return None
+    mine, other = ours.body["hits"], theirs.body["hits"]
+    same_hits = compare(".hits.hits", mine["hits"], other["hits"]) is None
+    is_short = other["total"]["value"] < mine["total"]["value"]
+    return "OpenSearch counts too few for `exists`" if same_hits and is_short else None
+
+
 def search_for(wanted: Json) -> Case:
-    return Case({"query": wanted, "size": 20, "_source": False})
+    text = str(wanted.get("query_string", {}).get("query"))
+    explain = counts_only_terms if re.fullmatch(r"[+(]*(\w+:)?\*[)^.\d]*", text) else None
+    return Case({"query": wanted, "size": 20, "_source": False}, explain=explain)
 
 
 def library_case(draw: Draw) -> Case:

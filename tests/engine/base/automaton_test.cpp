@@ -183,7 +183,8 @@ BOOST_AUTO_TEST_CASE(regexps_have_lucenes_syntax) {
 BOOST_AUTO_TEST_CASE(wildcards_and_prefixes_count_code_points) {
   check(automaton::from_wildcard, {{"a?c*", {"a語c", "abc😀"}, {"ac", "a語語c"}},
                                    {R"(\*\?\)", {R"(*?\)"}, {R"(a?\)"}},
-                                   {"*ab", {"AB", "aAb"}, {"aba"}, {.case_insensitive = true}}});
+                                   {"*ab", {"AB", "aAb"}, {"aba"}, {.case_insensitive = true}},
+                                   {"\\ab", {"aB"}, {"Ab"}, {.case_insensitive = true}}});
   check(automaton::from_prefix, {{"a*", {"a*", "A*é"}, {"ab"}, {.case_insensitive = true}}});
 }
 

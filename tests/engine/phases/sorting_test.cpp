@@ -9,7 +9,7 @@
 namespace troupe {
 namespace {
 
-constexpr std::string_view properties = R"({
+constexpr std::string_view sortable_fields = R"({
   "n":{"type":"integer"},"f":{"type":"float"},"k":{"type":"keyword"},"u":{"type":"unsigned_long"},
   "s":{"type":"scaled_float","scaling_factor":4},"d":{"type":"date"},"ns":{"type":"date_nanos"},
   "at":{"type":"geo_point"},"flat":{"type":"flattened"},"text":{"type":"text"},
@@ -17,7 +17,7 @@ constexpr std::string_view properties = R"({
   "a":{"type":"nested","properties":{"v":{"type":"long"},
        "b":{"type":"nested","properties":{"v":{"type":"long"}}}}}})";
 
-std::vector<std::string> random_sources() {
+std::vector<std::string> sortable_sources() {
   std::mt19937_64 random{1};
   const auto some = [&random](std::string_view form, int below) {
     std::vector<std::string> values(std::array{0, 1, 1, 1, 3}[random() % 5]);
@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_SUITE(sorting)
 
 BOOST_AUTO_TEST_CASE(each_option_gives_its_values) {
   const json_index index{
-      properties,
+      sortable_fields,
       {R"({"n":[3,8,-20,9],"f":[1.5,2.2],"u":[18446744073709551613,2],"s":[0.5,1.25],"at":[[0,0],[0,90]],
            "d":"2024-01-01","ns":"2024-01-01T00:00:00.123456789Z","flat":{"p":["y","x"],"o":"a","q":"z"},
            "a":[{"v":7,"b":[{"v":1},{"v":2}]},{"b":{"v":40}},{"v":5,"b":{"v":300}},{"v":1}]})",
@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE(each_option_gives_its_values) {
 }
 
 BOOST_AUTO_TEST_CASE(pages_join_up_under_any_sort) {
-  const json_index index{properties, random_sources()};
+  const json_index index{sortable_fields, sortable_sources()};
   for (const std::string_view keys :
        {R"("n")", R"("_score")", R"({"n":{"mode":"sum","order":"desc"}})",
         R"({"s":{"mode":"avg"}})", R"({"s":{"numeric_type":"long","missing":"_first"}})",
@@ -105,7 +105,7 @@ BOOST_AUTO_TEST_CASE(a_page_among_ties_examines_few_documents) {
   std::vector<std::string> sources;
   for (int id = 0; id < 16'000; ++id)
     sources.push_back(fmt::format(R"({{"n":{0},"k":"k{0}"}})", id % 3));
-  const json_index index{properties, sources};
+  const json_index index{sortable_fields, sources};
   for (const std::string_view key : {R"("n")", R"({"k":"desc"})", R"("f")"}) {
     const std::string sort = fmt::format(R"([{},"_shard_doc"])", key);
     const json_index::page whole = index.search(everything, sort, 16'000);
@@ -118,9 +118,9 @@ BOOST_AUTO_TEST_CASE(a_page_among_ties_examines_few_documents) {
 }
 
 BOOST_AUTO_TEST_CASE(a_sorted_index_answers_as_a_plain_one_does) {
-  const json_index plain{properties, random_sources()};
+  const json_index plain{sortable_fields, sortable_sources()};
   const json_index sorted{
-      properties, random_sources(),
+      sortable_fields, sortable_sources(),
       R"({"index.sort":{"field":["n","k"],"order":["desc","asc"],"mode":["min","max"],
                               "missing":["_last","_first"]}})"};
   const std::string first = R"({"n":{"order":"desc","mode":"min"}})";
@@ -131,7 +131,7 @@ BOOST_AUTO_TEST_CASE(a_sorted_index_answers_as_a_plain_one_does) {
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_sort_is_refused_with_the_reason) {
-  const json_index index{properties, {"{}"}};
+  const json_index index{sortable_fields, {"{}"}};
   for (const auto& [sort, reason] :
        {std::pair{R"({"k":{"mode":"sum"}})", "number based fields"},
         {R"("at")", "can't sort on geo_point"},

@@ -9,7 +9,7 @@
 namespace troupe {
 namespace {
 
-constexpr std::string_view mappings =
+constexpr std::string_view sorted_mappings =
     R"({"properties":{"n":{"type":"long"},"t":{"type":"text"},
         "a":{"type":"nested","properties":{"v":{"type":"long"}}}}})";
 
@@ -20,7 +20,7 @@ BOOST_AUTO_TEST_CASE(merges_keep_the_order_and_what_was_deleted_while_they_ran) 
     std::mt19937_64 random{seed};
     test_shard shard{manual_executor{seed}};
     shard.configure(R"({"index.sort.field":"n","index.merge.policy.segments_per_tier":2})",
-                    mappings);
+                    sorted_mappings);
     shard.open();
     document_map expected;
     std::map<std::string, std::uint64_t> ranks;
@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(a_sort_that_does_not_fit_the_mapping_is_refused) {
                                      {R"("field":"n","missing":1)", "Illegal missing"}}) {
     std::string refusal;
     try {
-      test_shard{}.configure(fmt::format(R"({{"index.sort":{{{}}}}})", sort), mappings);
+      test_shard{}.configure(fmt::format(R"({{"index.sort":{{{}}}}})", sort), sorted_mappings);
     } catch (const error& failure) {
       refusal = failure.reason();
     }
