@@ -6,7 +6,7 @@
 namespace troupe {
 namespace {
 
-using choice = schema::IndexMetadata::Choice;
+using stored_choice = schema::IndexMetadata::Choice;
 using stored_state = schema::PlacementRecord::State;
 
 static_assert(static_cast<int>(stored_state::FAILED) == static_cast<int>(copy_state::failed));
@@ -20,14 +20,14 @@ unsigned size_of(const auto& container) {
   return static_cast<unsigned>(container.size());
 }
 
-choice encode_choice(std::optional<bool> value) {
+stored_choice encode_choice(std::optional<bool> value) {
   if (!value)
-    return choice::UNSET;
-  return *value ? choice::YES : choice::NO;
+    return stored_choice::UNSET;
+  return *value ? stored_choice::YES : stored_choice::NO;
 }
 
-std::optional<bool> decode_choice(choice value) {
-  return value == choice::UNSET ? std::nullopt : std::optional{value == choice::YES};
+std::optional<bool> decode_choice(stored_choice value) {
+  return value == stored_choice::UNSET ? std::nullopt : std::optional{value == stored_choice::YES};
 }
 
 void encode_settings(capnp::List<schema::Setting>::Builder out, const settings& values) {

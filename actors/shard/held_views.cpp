@@ -147,7 +147,7 @@ std::shared_ptr<held_shard> held_views::keep(schema::Target::Reader target,
   const schema::Target::Hold::Reader asked = target.getHold();
   const std::string token{as_view(asked.getToken())};
   expect_sound(!token.empty() && token.size() <= max_token_bytes, "token");
-  const auto held = std::make_shared<held_shard>();
+  auto held = std::make_shared<held_shard>();
   held->shard = search->shard();
   if (asked.getKind() == schema::HoldKind::SCROLL)
     held->scroll = search;

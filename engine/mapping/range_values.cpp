@@ -34,9 +34,9 @@ std::string extreme_bound(const field_mapping& bounds, bool greatest) {
 
 bool step_bound(std::string& bound, bool upward) noexcept {
   const char carrying = upward ? '\xFF' : '\0';
-  for (auto byte = bound.rbegin(); byte != bound.rend(); ++byte) {
-    const bool carries = *byte == carrying;
-    *byte = static_cast<char>(*byte + (upward ? 1 : -1));
+  for (std::size_t place = bound.size(); place-- > 0;) {
+    const bool carries = bound[place] == carrying;
+    bound[place] = static_cast<char>(bound[place] + (upward ? 1 : -1));
     if (!carries)
       return true;
   }

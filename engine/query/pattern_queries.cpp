@@ -132,7 +132,7 @@ query by_prefix_index(query_reader& reader, const field_mapping& field, std::str
 
 }  // namespace
 
-fuzziness::fuzziness(std::string_view text) : one_from_(3), two_from_(6) {
+fuzziness::fuzziness(std::string_view text) {
   const std::string upper = absl::AsciiStrToUpper(std::string{text});
   if (upper == "AUTO")
     return;

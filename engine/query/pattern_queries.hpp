@@ -32,8 +32,8 @@ public:
 
 private:
   /// The lengths from which one and two edits are allowed.
-  std::size_t one_from_;
-  std::size_t two_from_;
+  std::size_t one_from_ = 3;
+  std::size_t two_from_ = 6;
 };
 
 struct fuzzy_options {

@@ -42,8 +42,7 @@ public:
     if (boost == 0 || field.model().kind() == similarity_kind::boolean)
       return pool_.make<list_matcher>(list, boost);
     const similarity& model = field.model();
-    const score_curve curve =
-        model.curve(boost, model.idf(term.scored_frequency(node.doc_frequency)));
+    const score_curve curve = model.curve(boost, model.idf(field.scored_frequency(term, node)));
     const bool has_frequencies = reader.layout().postings >= postings_detail::frequencies;
     if (!has_frequencies && !reader.layout().norms)
       return pool_.make<list_matcher>(list, model.score(curve, 1, omitted_norm));

@@ -146,7 +146,7 @@ explanation explain_node(segment_planner& in, const term_query& node, doc_id doc
   if (frequency == 0)
     return explanation::mismatch("no matching term");
   field_lookup& field = in.terms()[*node.field];
-  const std::uint64_t doc_frequency = field.find(node.term).scored_frequency(node.doc_frequency);
+  const std::uint64_t doc_frequency = field.scored_frequency(field.find(node.term), node);
   return explain_weight(node, doc,
                         {field.model(),
                          boost,

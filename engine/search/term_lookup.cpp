@@ -2,7 +2,18 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "engine/query/query.hpp"
+
 namespace troupe {
+namespace {
+
+/// A query may hold a term both plain and blended, so their frequencies are pooled apart. No text
+/// has this byte.
+std::string borrower_name(std::string_view term) {
+  return std::string{term} + '\xFF';
+}
+
+}  // namespace
 
 field_lookup::field_lookup(const view& documents, const field_mapping& field) : field_(field) {
   readers_.reserve(documents.segments().size());
@@ -59,7 +70,18 @@ const similarity& field_lookup::model() {
 void field_lookup::report(std::string_view term, std::uint64_t borrowed, field_statistics& out) {
   out.doc_count = local_.doc_count;
   out.token_count = local_.token_count;
-  out.doc_frequencies[std::string{term}] = borrowed != 0 ? borrowed : find(term).doc_frequency;
+  if (borrowed != 0)
+    out.doc_frequencies[borrower_name(term)] = borrowed;
+  else
+    out.doc_frequencies[std::string{term}] = find(term).doc_frequency;
+}
+
+std::uint64_t field_lookup::scored_frequency(const term_entry& entry,
+                                             const term_query& node) const {
+  if (node.doc_frequency == 0)
+    return entry.scored_frequency();
+  const std::uint64_t pooled = global_ == nullptr ? 0 : global_frequency(borrower_name(node.term));
+  return pooled != 0 ? pooled : node.doc_frequency;
 }
 
 std::uint64_t field_lookup::global_frequency(std::string_view term) const {

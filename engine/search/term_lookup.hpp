@@ -15,6 +15,8 @@
 
 namespace troupe {
 
+struct term_query;
+
 class pacer;
 
 /// A field in each segment of a view, with the terms that a query has asked for. Each is looked up
@@ -22,11 +24,9 @@ class pacer;
 class field_lookup {
 public:
   struct term_entry {
-    /// What scoring takes for the document frequency. `borrowed` is a `term_query`'s.
-    [[nodiscard]] std::uint64_t scored_frequency(std::uint64_t borrowed = 0) const noexcept {
-      if (global_frequency != 0)
-        return global_frequency;
-      return borrowed != 0 ? borrowed : doc_frequency;
+    /// What scoring takes for the document frequency.
+    [[nodiscard]] std::uint64_t scored_frequency() const noexcept {
+      return global_frequency != 0 ? global_frequency : doc_frequency;
     }
 
     /// For each segment. Has no documents where the term is absent.
@@ -56,6 +56,10 @@ public:
   /// The global ones, if there are any.
   [[nodiscard]] totals scored_totals() const noexcept;
   const similarity& model();
+
+  /// That of `entry`, unless `node` has borrowed another in a blend.
+  [[nodiscard]] std::uint64_t scored_frequency(const term_entry& entry,
+                                               const term_query& node) const;
 
   /// Sets the field's own numbers, and the document frequency of `term` or else `borrowed`.
   void report(std::string_view term, std::uint64_t borrowed, field_statistics& out);

@@ -160,8 +160,8 @@ word_choices choices_for(const typed_word& typed, std::vector<generator>& genera
   // Of two candidates with one term, that of the later generator is kept.
   std::vector<candidate> drawn;
   const std::uint64_t typed_frequency = first.doc_frequency(typed.term);
-  for (auto each = generators.rbegin(); each != generators.rend(); ++each)
-    for (candidate& found : each->draw(typed.term, typed_frequency, pace))
+  for (std::size_t place = generators.size(); place-- > 0;)
+    for (candidate& found : generators[place].draw(typed.term, typed_frequency, pace))
       drawn.push_back(std::move(found));
   for (const std::string_view synonym : typed.synonyms)
     if (first.doc_frequency(synonym) > 0)

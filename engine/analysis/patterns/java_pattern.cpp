@@ -164,7 +164,7 @@ struct pattern_matcher::state {
       const auto group = static_cast<std::int32_t>(number);
       const std::int32_t first = uregex_start(icu.get(), group, &status);
       const auto size = static_cast<std::size_t>(uregex_end(icu.get(), group, &status) - first);
-      groups[number] = first < 0 ? re2::StringPiece{} : re2::StringPiece{&text.data()[first], size};
+      groups[number] = first < 0 ? re2::StringPiece{} : re2::StringPiece{text.data() + first, size};
     }
     return found != 0;
   }

@@ -38,7 +38,7 @@ match_finder::match_finder(const field_mapping& field, std::span<const target> t
       }
     }
   }
-  limit.keep(slot_count * sizeof(by_slot_[0]));
+  limit.keep(slot_count * sizeof(decltype(by_slot_)::value_type));
   by_slot_.resize(slot_count);
 }
 

@@ -37,7 +37,8 @@ public:
   explicit target_collector(const view& documents) noexcept : documents_(documents) {}
 
   void collect(const query& wanted, float boost) {
-    std::visit([&](const auto& node) { add(node, wanted, boost * wanted.boost); }, wanted.node);
+    std::visit([&](const auto& node) { this->add(node, wanted, boost * wanted.boost); },
+               wanted.node);
   }
 
   [[nodiscard]] std::vector<target> finish() && { return std::move(found_); }

@@ -15,7 +15,8 @@ struct with_notes : node_fixture {
 
   std::string vectors(const std::string& target, std::string body) {
     return call("POST", target + "?filter_path=term_vectors,docs.found,docs.error.type",
-                std::move(body)).body;
+                std::move(body))
+        .body;
   }
 };
 

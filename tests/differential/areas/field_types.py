@@ -53,8 +53,8 @@ def properties(draw: Draw) -> Json:
     words = {"type": "token_count", "analyzer": "stop"}
     return {name: {"type": name} for name in BOUNDS} | {
         "serial": {"type": "integer"},
-        "scaled": {"type": "scaled_float", "scaling_factor": 100}
-        | draw.options(null_value=[0.5]),
+        # No `null_value`: OpenSearch leaves it out of `fields` for this type alone.
+        "scaled": {"type": "scaled_float", "scaling_factor": 100},
         "unsigned": {"type": "unsigned_long"},
         "half": {"type": "half_float"},
         "small": {"type": "byte", "ignore_malformed": True} | draw.options(null_value=[3]),

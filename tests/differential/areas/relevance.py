@@ -63,9 +63,11 @@ def compound(draw: Draw) -> Json:
 
 def outline(why: Json) -> Json:
     """Lucene lists merged clauses in a hash table's order, and words other queries its own way."""
-    words = re.sub(r"^(weight)\(.*|.*ConstantScore.*|^(Matched).*", r"\1\2", why["description"])
+    words = re.sub(r"^(weight)\(.*|^(Matched).*|.*ConstantScore.*", r"\1\2", why["description"])
     is_filter = words.startswith("match on required clause")
     details = [] if is_filter else [outline(each) for each in why["details"]]
+    if words.startswith("max ") and len(details) == 1:
+        return details[0]  # Troupe drops a `dis_max` of which only one clause can match.
     if words.startswith(("sum of", "max ")):
         details.sort(key=lambda each: (round(each[0], 4), json.dumps(each[1:])))
     return [float(why["value"]), words, details]
@@ -78,10 +80,14 @@ def outlined(body: Json) -> Json:
 
 
 def scored_search(draw: Draw) -> Case:
-    body = {"query": compound(draw), "size": draw.choice([3, 20]), "_source": False}
+    body: Json = {"query": compound(draw), "size": draw.choice([3, 20]), "_source": False}
     if draw.chance(0.3):
         return Case(body | {"explain": True}, view=outlined)
-    return Case(body, draw.choice(SEARCH_TYPES))
+    # Under global statistics, OpenSearch keeps one frequency for a term that is blended in one
+    # clause and plain in another.
+    is_mixed = not body["query"].keys() & {"match", "multi_match", "combined_fields"}
+    is_blended = re.search("cross_fields|fuzziness", json.dumps(body))
+    return Case(body, "_search" if is_mixed and is_blended else draw.choice(SEARCH_TYPES))
 
 
 def similarities(draw: Draw) -> Index:

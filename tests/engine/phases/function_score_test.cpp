@@ -148,6 +148,7 @@ BOOST_AUTO_TEST_CASE(a_function_fails_a_search_only_on_a_document_that_is_a_hit)
 BOOST_AUTO_TEST_CASE(a_seeded_random_score_follows_the_document_and_not_its_place) {
   const auto order_in = [](std::string_view index_settings, int seed) {
     std::vector<std::string> sources;
+    sources.reserve(40);
     for (int id = 0; id < 40; ++id)
       sources.push_back(fmt::format(R"({{"n":{}}})", -id));
     return json_index{properties, sources, index_settings}

@@ -26,6 +26,7 @@ std::vector<std::string> sortable_sources() {
     return fmt::format("[{}]", fmt::join(values, ","));
   };
   std::vector<std::string> sources;
+  sources.reserve(1500);
   for (int id = 0; id < 1500; ++id)
     sources.push_back(
         fmt::format(R"({{"n":{},"k":{},"s":{},"flat":{{"p":{},"q":{}}},"a":{},"text":"{} x"}})",
@@ -103,6 +104,7 @@ BOOST_AUTO_TEST_CASE(pages_join_up_under_any_sort) {
 
 BOOST_AUTO_TEST_CASE(a_page_among_ties_examines_few_documents) {
   std::vector<std::string> sources;
+  sources.reserve(16'000);
   for (int id = 0; id < 16'000; ++id)
     sources.push_back(fmt::format(R"({{"n":{0},"k":"k{0}"}})", id % 3));
   const json_index index{sortable_fields, sources};

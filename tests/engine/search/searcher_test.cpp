@@ -255,6 +255,19 @@ BOOST_AUTO_TEST_CASE(a_segment_scores_as_the_whole_does_under_its_statistics) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_term_that_is_also_blended_keeps_its_own_pooled_frequency) {
+  const model_collection collection{0, 300};
+  const field_mapping* body = &collection.fields().body;
+  dice random{0};
+  const std::string term = collection.draw_term(*body, random);
+  const query both{dis_max_query{{{term_query{body, term}}, {term_query{body, term, 299}}}, 0.5F}};
+  const ranked_hits local = searcher{collection.segments(), both}.rank({});
+  BOOST_TEST_REQUIRE(!local.hits.empty());
+  searcher pooled{collection.segments(), both};
+  pooled.use_statistics(pooled.local_statistics());
+  expect_same(pooled.rank({}), local, {});
+}
+
 BOOST_AUTO_TEST_CASE(a_range_outside_the_values_cannot_match) {
   const model_collection collection{0, 100};
   const auto times = [&collection](key_range range) {

@@ -1,7 +1,9 @@
 #include <array>
+#include <vector>
+
+#include <fmt/format.h>
 #include <boost/json/array.hpp>
 #include <boost/json/object.hpp>
-#include <vector>
 
 #include "tests/actors/search/cluster/fixtures.hpp"
 
