@@ -276,8 +276,7 @@ merged_hits hit_merger::finish() && {
   }
   if (const auto limit = request_->total_limit)
     page.total = total_hits{std::min(total_, *limit), total_ > *limit};
-  if (!best.hits.empty())
-    page.max_score = max_score_;
+  page.max_score = max_score_;
   page.reduce_phases = reduce_phases_;
   return page;
 }

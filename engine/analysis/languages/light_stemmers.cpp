@@ -101,7 +101,7 @@ void light_german(word& letters) {
 }
 
 void minimal_german(word& letters) {
-  static const suffix_rules plural{{6, U"nnen", U"n"}, {5, U"en se es er"}, {4, U"n e s r"}};
+  static const suffix_rules plural{{6, U"nen"}, {5, U"en se es er"}, {4, U"n e s r"}};
   if (letters.size() > 4)
     fold_letters(letters, U"äöü", U"aou");
   plural(letters);

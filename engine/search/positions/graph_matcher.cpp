@@ -12,9 +12,9 @@
 #include "engine/index/term_walk.hpp"
 #include "engine/query/query_reader.hpp"
 #include "engine/query/text/phrase_graph.hpp"
-#include "engine/search/checking_matcher.hpp"
 #include "engine/search/expansion.hpp"
 #include "engine/search/positions/term_group.hpp"
+#include "engine/search/positions/verifying_matcher.hpp"
 #include "engine/search/positions/work_limit.hpp"
 #include "engine/search/set_matchers.hpp"
 #include "engine/search/term_scorer.hpp"
@@ -34,40 +34,19 @@ struct step {
 
 /// Works from the last node back to the first, and finds for each the positions from which a path
 /// leads to the end. So the time grows with the edges, however many paths they make.
-class graph_matcher final : public checking_matcher {
+class graph_matcher final : public verifying_matcher {
 public:
   /// `steps` are ordered by `from`, highest first.
   graph_matcher(matcher& candidates, std::vector<step> steps, std::uint32_t last_node,
                 const term_scorer& scorer)
-      : checking_matcher(candidates.traits(), nanoseconds_per_step * steps.size(),
-                         scorer.curve().at(std::numeric_limits<float>::infinity())),
-        candidates_(candidates),
+      : verifying_matcher(candidates, nanoseconds_per_step * steps.size(),
+                          scorer.curve().at(std::numeric_limits<float>::infinity())),
         steps_(std::move(steps)),
         scorer_(scorer),
         starts_(last_node) {}
 
-  std::size_t score(doc_batch docs, batch_place* places, float* scores) override {
-    candidate_batch found{docs};
-    found.keep_matches(candidates_);
-    match(found, scores);
-    std::copy_n(found.origins.begin(), found.size, places);
-    return found.size;
-  }
-
-  std::size_t next_scored(doc_range& range, float least, doc_id* docs, float* scores) override {
-    if (best_score() < least) {
-      range.from = range.to;
-      return 0;
-    }
-    candidate_batch found;
-    found.size = candidates_.next(range, found.docs.data());
-    match(found, scores);
-    std::copy_n(found.docs.begin(), found.size, docs);
-    return found.size;
-  }
-
 private:
-  void match(candidate_batch& found, float* scores) {
+  void match(candidate_batch& found, float* scores) override {
     if (found.size == 0)
       return;
     block_array<batch_place> places;
@@ -109,7 +88,6 @@ private:
     return static_cast<std::uint32_t>(starts_.front().size());
   }
 
-  matcher& candidates_;
   std::vector<step> steps_;
   term_scorer scorer_;
   /// For each node but the last.

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "engine/query/description.hpp"
-#include "engine/search/checking_matcher.hpp"
 #include "engine/search/explanation.hpp"
 #include "engine/search/planner.hpp"
 #include "engine/search/positions/interval_finder.hpp"
 #include "engine/search/positions/term_group.hpp"
+#include "engine/search/positions/verifying_matcher.hpp"
 #include "engine/search/positions/work_limit.hpp"
 
 namespace troupe {
@@ -23,35 +23,14 @@ float saturated(float weight, float frequency) noexcept {
 }
 
 /// Reads positions only in the documents that have the terms which a rule needs.
-class interval_matcher final : public checking_matcher {
+class interval_matcher final : public verifying_matcher {
 public:
   interval_matcher(matcher& candidates, std::vector<term_group> leaves, interval_finder finder,
                    std::int64_t least_length, float boost)
-      : checking_matcher(candidates.traits(), nanoseconds_per_leaf * leaves.size(), boost),
-        candidates_(candidates),
+      : verifying_matcher(candidates, nanoseconds_per_leaf * leaves.size(), boost),
         leaves_(std::move(leaves)),
         finder_(std::move(finder)),
         least_length_(least_length) {}
-
-  std::size_t score(doc_batch docs, batch_place* places, float* scores) override {
-    candidate_batch found{docs};
-    found.keep_matches(candidates_);
-    match(found, scores);
-    std::copy_n(found.origins.begin(), found.size, places);
-    return found.size;
-  }
-
-  std::size_t next_scored(doc_range& range, float least, doc_id* docs, float* scores) override {
-    if (best_score() < least) {
-      range.from = range.to;
-      return 0;
-    }
-    candidate_batch found;
-    found.size = candidates_.next(range, found.docs.data());
-    match(found, scores);
-    std::copy_n(found.docs.begin(), found.size, docs);
-    return found.size;
-  }
 
   /// Keeps the matches, and writes their frequencies.
   void count_intervals(candidate_batch& found, float* frequencies) {
@@ -70,7 +49,7 @@ public:
   }
 
 private:
-  void match(candidate_batch& found, float* scores) {
+  void match(candidate_batch& found, float* scores) override {
     if (found.size > 0)
       count_intervals(found, scores);
     for (std::size_t i = 0; i < found.size; ++i)
@@ -92,7 +71,6 @@ private:
     return frequency;
   }
 
-  matcher& candidates_;
   std::vector<term_group> leaves_;
   interval_finder finder_;
   std::int64_t least_length_;

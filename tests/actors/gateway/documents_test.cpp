@@ -303,7 +303,7 @@ BOOST_AUTO_TEST_CASE(a_mistake_is_named_in_the_words_that_clients_look_for) {
       {"PUT", "/t/_mapping", R"({"_doc":{}})", "Types cannot be provided in put mapping requests"},
       {"PUT", "/u", R"({"mappings":{"_doc":{}}})", "The mapping definition cannot be nested"},
       {"PUT", "/u", R"({"settings":{"soft_deletes.enabled":false}})", "soft_deletes.enabled"},
-      {"PUT", "/_cluster/settings", R"({"persistent":{"search.allow_expensive_queries":false}})",
+      {"PUT", "/_cluster/settings", R"({"persistent":{"search.allow_expensive_queries":"no"}})",
        "search.allow_expensive_queries"}};
   for (const auto& [method, target, body, words] : cases) {
     const http_response answer = call(method, target, body);

@@ -31,6 +31,12 @@ BOOST_AUTO_TEST_CASE(the_url_overrides_the_body) {
              R"("_score":null,"_source":{"n":4},"sort":[4]}]}})");
 }
 
+BOOST_AUTO_TEST_CASE(the_best_score_is_tracked_past_the_last_page) {
+  BOOST_TEST(post("/w/_search?filter_path=hits.max_score",
+                  R"({"sort":"n","search_after":[9],"track_scores":true})") ==
+             R"({"hits":{"max_score":1.0}})");
+}
+
 BOOST_AUTO_TEST_CASE(aliases_filter_unless_the_index_is_named_too) {
   BOOST_TEST(post("/low/_count?filter_path=count") == R"({"count":2})");
   BOOST_TEST(post("/low,high/_count?filter_path=count") == R"({"count":3})");

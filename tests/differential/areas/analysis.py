@@ -252,7 +252,8 @@ def chain_case(draw: Draw) -> Case:
         body["char_filter"] = [char_filter(draw) for _ in range(draw.randint(1, 2))]
     if draw.chance(0.15):
         body |= {"explain": True} | draw.options(attributes=[["keyword"], ["bytes"]])
-    if draw.chance(0.1):
+    # The peer's multiplexer forgets the positions of the words removed from the end of a text.
+    if draw.chance(0.1) and "multiplexer" not in json.dumps(body):
         body["text"] = [body["text"], text(draw)]
     spelled = json.dumps(body)
     if "char_group" in spelled:

@@ -158,7 +158,7 @@ def awkward_prose(draw: Draw) -> Index:
 def is_highlighted_by_peer(query: str) -> bool:
     """The peer does not look into some queries at all, nor into others once there is a phrase."""
     has_phrase = "phrase" in query or '\\"' in query
-    hides_terms = "function_score" in query or "combined_fields" in query
+    hides_terms = any(kind in query for kind in ("function_score", "boosting", "combined_fields"))
     return not ("more_like_this" in query or "wrapper" in query or (has_phrase and hides_terms))
 
 

@@ -96,6 +96,8 @@ BOOST_AUTO_TEST_CASE(filters_that_add_tokens_place_them) {
        {R"("type":"synonym","format":"wordnet",
            "synonyms":["s(1,1,'o''er',n,1,0).","s(1,2,'over',n,1,0).","s(2,1,'x',n,1,0)."])",
         "over x", "over@0|o'er@0|x@1"},
+       {R"("type":"stemmer","language":"minimal_german")", "lehrerinnen marinen",
+        "lehrerin@0|mari@1"},
        {R"("type":"multiplexer","filters":["lowercase, porter_stem","reverse"])", "Runs a",
         "Runs@0|run@0|snuR@0|a@1"},
        {R"x("type":"pattern_capture","patterns":["(\\d+)","([a-z]+)"])x", "a1b",

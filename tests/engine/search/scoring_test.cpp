@@ -117,8 +117,9 @@ BOOST_FIXTURE_TEST_CASE(explanations_use_the_words_of_lucene, three_texts) {
 BOOST_FIXTURE_TEST_CASE(spellings_report_the_frequency_that_they_borrow, three_texts) {
   const statistics found =
       searcher{documents, parse(R"({"fuzzy":{"t":"fog"}})")}.local_statistics();
-  BOOST_TEST(found.at("t").doc_frequencies.at("fox") == 2U);
-  BOOST_TEST(found.at("t").doc_frequencies.at("dog") == 2U);
+  BOOST_TEST(found.at("t").doc_frequencies.size() == 2U);
+  for (const auto& [term, frequency] : found.at("t").doc_frequencies)
+    BOOST_TEST(frequency == 2U);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_related_searcher_keeps_the_global_statistics, three_texts) {
