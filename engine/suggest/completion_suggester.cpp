@@ -33,7 +33,10 @@ namespace {
 class wanted_beginnings {
 public:
   wanted_beginnings(const suggest_task& task, const completion_options& options)
-      : contexts_(options.contexts, task.field), is_fuzzy_(options.fuzzy), pace_(task.pace) {
+      : contexts_(options.contexts, task.field),
+        is_fuzzy_(options.fuzzy),
+        counts_only_ascii_(options.fuzzy && !options.fuzzy->limits.counts_bytes),
+        pace_(task.pace) {
     query_reader limits{&task.shard.fields, task.shard.context};
     if (options.is_regex) {
       require_short_regexp(limits, task.wanted.pattern);
@@ -111,6 +114,10 @@ private:
 
   /// A fuzzy completion is boosted by how many of its first bytes are the prefix's own.
   [[nodiscard]] std::ptrdiff_t letters_right(std::string_view beginning) const noexcept {
+    if (counts_only_ascii_)
+      beginning = {beginning.begin(), std::ranges::find_if(beginning, [](char byte) {
+                     return static_cast<unsigned char>(byte) >= 0x80;
+                   })};
     std::ptrdiff_t most = 0;
     if (is_fuzzy_)
       for (const std::string& reading : readings_)
@@ -120,6 +127,8 @@ private:
 
   wanted_contexts contexts_;
   bool is_fuzzy_;
+  /// With `unicode_aware`, Lucene compares bytes with code points, which agree only in ASCII.
+  bool counts_only_ascii_;
   pacer& pace_;
   std::vector<std::string> readings_;
   std::vector<std::shared_ptr<const automaton>> automata_;

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 
 import library
 from model import Answer, Case, Draw, Index, Json
@@ -103,10 +104,21 @@ def runs_on(mine: Json, other: Json) -> bool:
     return all(its == own or its.startswith(own + " ") for own, its in zip(mine, other))
 
 
+def differs_only_in_ties(mine: Json, other: Json) -> bool:
+    def marked_terms(fragment: str) -> int:
+        return len(set(re.findall(r"(?:<em>|\[)(\w+)", fragment.lower())))
+
+    if not mine or not other or sorted(mine) != sorted(other):
+        return False
+    return list(map(marked_terms, mine)) == list(map(marked_terms, other))
+
+
 def excuse(own: Json, ours: Answer, theirs: Answer) -> str | None:
     pairs = differing(ours, theirs)
     if own["type"] == "fvh" and "order" in own and all(runs_on(*pair) for pair in pairs):
         return "the peer's fvh runs on into a value that it has read for a better fragment"
+    if own["type"] == "plain" and "order" in own and all(differs_only_in_ties(*p) for p in pairs):
+        return "the peer's plain orders fragments of equal score in another way"
     if "no_match_size" not in own or not all(is_opening(mine) for mine, _ in pairs):
         return None
     if own["type"] == "fvh" and all(other is None for _, other in pairs):
@@ -158,7 +170,7 @@ def awkward_prose(draw: Draw) -> Index:
 def is_highlighted_by_peer(query: str) -> bool:
     """The peer does not look into some queries at all, nor into others once there is a phrase."""
     has_phrase = "phrase" in query or '\\"' in query
-    hides_terms = any(kind in query for kind in ("function_score", "boosting", "combined_fields"))
+    hides_terms = any(kind in query for kind in ("function_score", "intervals", "combined_fields"))
     return not ("more_like_this" in query or "wrapper" in query or (has_phrase and hides_terms))
 
 
