@@ -19,7 +19,7 @@ def difference(ours: Answer, theirs: Answer, case: Case) -> str | None:
 
 
 def mismatch(path: str, ours: Json, theirs: Json) -> str:
-    shown = [json.dumps(each, ensure_ascii=False)[:600] for each in (ours, theirs)]
+    shown = [json.dumps(each)[:600] for each in (ours, theirs)]
     return f"{path}: {shown[0]}\n    peer: {shown[1]}"
 
 

@@ -60,7 +60,7 @@ def fuzzy_options(draw: Draw) -> dict[str, Json]:
         transpositions=[False],
     )
     # Two edits to a term of one letter give it a negative boost, on which Lucene then fails.
-    if options.get("rewrite") == "scoring_boolean":
+    if options.get("rewrite") in ("scoring_boolean", "constant_score_boolean"):
         options["fuzziness"] = draw.choice([0, 1])
     return options
 
