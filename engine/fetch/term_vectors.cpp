@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <utility>
 #include <variant>
 
@@ -96,14 +95,7 @@ private:
   static std::int64_t token_count(const field_reader& reader, const postings_place& place) {
     if (reader.layout().postings < postings_detail::frequencies)
       return place.doc_count;
-    const postings list = reader.list(place);
-    block_array<std::uint32_t> frequencies;
-    std::int64_t total = 0;
-    for (std::size_t block = 0; block < list.block_count(); ++block) {
-      list.read_frequencies(block, frequencies.data());
-      total = std::accumulate(frequencies.data(), frequencies.data() + list.docs_in(block), total);
-    }
-    return total;
+    return static_cast<std::int64_t>(reader.list(place).total_frequency());
   }
 
   void keep_best(const term_vector_filter& filter, std::int64_t doc_count) {

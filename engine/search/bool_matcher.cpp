@@ -282,7 +282,7 @@ void bool_matcher::run_pass(pass current, doc_range range, hit_sink& sink, pacer
 
 void bool_matcher::rank(doc_range range, hit_sink& sink, pacer& pace) {
   const std::size_t optional_count = clauses_.size() - required_count_;
-  if (optional_count > most_passes)
+  if (optional_count + 1 > most_passes + std::max(optional_needed_, 1U))
     return matcher::rank(range, sink, pace);
   for (std::size_t done = 0; optional_count - done >= optional_needed_; ++done) {
     const std::size_t lead = required_count_ + done;

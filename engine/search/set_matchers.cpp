@@ -1,6 +1,7 @@
 #include "engine/search/set_matchers.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace troupe {
@@ -53,8 +54,12 @@ matcher_traits intersection_traits(const std::vector<matcher*>& required,
 
 matcher_traits quorum_traits(const std::vector<matcher*>& clauses, std::size_t needed) {
   matcher_traits all = union_traits(rarest_of(clauses, clauses.size() - needed + 1));
-  all.work *= clauses.size();
-  all.count = counting::as_costly;
+  const matcher_traits every = union_traits(clauses);
+  // Adding up every clause's bits beats probing them all for each of many leads.
+  const bool by_windows =
+      every.count != counting::as_costly && every.work < all.work * clauses.size() && all.dense();
+  all.work = by_windows ? every.work : all.work * clauses.size();
+  all.count = by_windows ? counting::cheaper : counting::as_costly;
   return all;
 }
 
@@ -252,7 +257,35 @@ quorum_matcher::quorum_matcher(std::vector<matcher*> clauses, std::size_t needed
       needed_(needed),
       leads_(rarest_of(clauses_, clauses_.size() - needed + 1)) {}
 
+void quorum_matcher::fill(doc_range window, std::uint64_t* bits) {
+  if (!traits().dense())
+    return matcher::fill(window, bits);
+  // A binary counter for each document, with a window of bits for each digit. It begins so that it
+  // overflows at the match that is needed last.
+  const std::size_t words = window.size() / 64;
+  const auto digits = static_cast<std::size_t>(std::bit_width(needed_ - 1));
+  const std::size_t first = (std::size_t{1} << digits) - needed_;
+  digits_.resize(digits);
+  for (std::size_t digit = 0; digit < digits; ++digit)
+    std::fill_n(digits_[digit].begin(), words, 0 - std::uint64_t{first >> digit & 1});
+  window_bits scratch;
+  window_bits carry;
+  for (matcher* clause : clauses_) {
+    std::copy_n(bits_of(*clause, window, scratch), words, carry.begin());
+    for (window_bits& digit : digits_) {
+      for (std::size_t word = 0; word < words; ++word) {
+        const std::uint64_t before = digit[word];
+        digit[word] = before ^ carry[word];
+        carry[word] &= before;
+      }
+    }
+    kernels::unite({bits, words}, carry.data());
+  }
+}
+
 std::size_t quorum_matcher::next(doc_range& range, doc_id* docs) {
+  if (traits().dense())
+    return windows_.next(*this, range, docs);
   block_array<batch_place> places;
   const std::size_t count = select({docs, leads_.next(range, docs)}, places.data());
   keep_places(docs, places.data(), count);

@@ -90,12 +90,15 @@ public:
 
   std::size_t next(doc_range& range, doc_id* docs) override;
   std::size_t select(doc_batch docs, batch_place* places) override;
+  void fill(doc_range window, std::uint64_t* bits) override;
 
 private:
   std::vector<matcher*> clauses_;
   std::size_t needed_;
   /// Every match is in one of these: all but the `needed - 1` commonest clauses.
   union_matcher leads_;
+  std::vector<window_bits> digits_;
+  window_reader windows_;
 };
 
 /// Documents that are being narrowed down, each with the place that it began in.

@@ -64,6 +64,13 @@ void postings::read_docs(std::size_t block, doc_id* out) const noexcept {
   kernels::list_bits({words.data(), size}, from / 64 * 64, out);
 }
 
+std::uint64_t postings::total_frequency() const noexcept {
+  std::uint64_t total = doc_count_;
+  for (std::size_t block = 0; block < block_count(); ++block)
+    total += frequency_totals(block)[docs_in(block) - 1];
+  return total;
+}
+
 void postings::read_frequencies(std::size_t block, std::uint32_t* out) const noexcept {
   kernels::unpack_frequencies(frequency_totals(block), docs_in(block), out);
 }

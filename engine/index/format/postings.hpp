@@ -87,6 +87,9 @@ public:
     return start >= block_count() || last_doc(start) >= doc ? start : search_blocks(doc, start);
   }
 
+  /// The sum of all frequencies. Reads one number of each block.
+  [[nodiscard]] std::uint64_t total_frequency() const noexcept;
+
   /// Both fill a `block_array`.
   void read_docs(std::size_t block, doc_id* out) const noexcept;
   void read_frequencies(std::size_t block, std::uint32_t* out) const noexcept;
