@@ -222,7 +222,10 @@ private:
         (!options.contexts || options.contexts->empty()))
       throw error{errors::illegal_argument,
                   "Contexts are mandatory in context enabled completion field [{}]", field_.name};
-    for (const std::string& reading : readings_of(text, *options_.index_analyzer, options_)) {
+    for (std::string& reading : readings_of(text, *options_.index_analyzer, options_)) {
+      // As in Lucene, a context counts as a first token.
+      if (!options_.contexts.empty() && options_.preserve_separators)
+        reading.insert(0, 1, token_separator);
       const auto add = [&](std::string_view context) {
         add_term(completion_term(context, reading, text, options.weight));
       };

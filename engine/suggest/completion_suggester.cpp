@@ -97,13 +97,15 @@ private:
                       std::vector<boosted_range>& out) const {
     const float boost = contexts_.boost_of(key);
     add_ranges(terms, key + context_end, boost, out);
-    // With contexts, Elasticsearch passes over one removed token at the beginning.
+    // The separator after a context is optional, so a prefix may spend it on a removed token.
     add_ranges(terms, key + context_end + token_separator, boost, out);
   }
 
   void add_ranges(const term_cursor& terms, std::string_view lead, float context_boost,
                   std::vector<boosted_range>& out) const {
     const auto add = [&](std::string_view beginning, ordinal_range range) {
+      if (lead.ends_with(context_end) && beginning.starts_with(token_separator))
+        beginning.remove_prefix(1);
       out.push_back({range, context_boost + static_cast<float>(letters_right(beginning))});
     };
     for (const auto& wanted : automata_) {

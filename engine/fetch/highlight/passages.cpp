@@ -33,7 +33,7 @@ void add_matches(const match_finder& finder, std::uint64_t first_kind, work_limi
     const occurrence_list places = finder.in_slot(each.first_slot);
     if (each.wanted->is_phrase()) {
       finder.for_each_match(each, count_all);
-    } else if (!each.wanted->slots.front().pattern) {
+    } else if (!each.wanted->slots.front().pattern || each.wanted->is_phrase_prefix) {
       count_all(places);
     } else {
       limit.keep(places.size() * sizeof(weighed_match));

@@ -86,7 +86,7 @@ private:
           return std::ranges::any_of(
               prefixes, [term](const std::string& each) { return term.starts_with(each); });
         });
-    found_.push_back({node.phrase.field, std::move(slots), boost, node.phrase.slop});
+    found_.push_back({node.phrase.field, std::move(slots), boost, node.phrase.slop, true});
   }
 
   void add(const phrase_graph_query& node, const query& /*whole*/, float boost) {

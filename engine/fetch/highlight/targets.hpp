@@ -30,6 +30,8 @@ struct target {
   std::vector<target_slot> slots;
   float boost = 1;
   std::uint32_t slop = 0;
+  /// Even if it has one word, a passage is scored by each of the terms that complete it.
+  bool is_phrase_prefix = false;
 };
 
 /// All that `wanted` looks for in texts, in its order and each once, whether or not the clause

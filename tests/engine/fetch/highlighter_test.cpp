@@ -82,6 +82,16 @@ BOOST_AUTO_TEST_CASE(every_kind_of_query_marks_what_it_looks_for) {
       BOOST_TEST(marked(R"("Red fox, quick brown fox, red dog")", clause, type) == expected);
 }
 
+BOOST_AUTO_TEST_CASE(a_phrase_prefix_weighs_its_terms_apart_and_a_prefix_as_one) {
+  const std::vector<example> examples{
+      {R"({"prefix":{"t":"qu"}})", "[quick] [quick] [quick]."},
+      {R"({"match_phrase_prefix":{"t":"qu"}})", "Aa [quick] [quack] bb."},
+  };
+  for (const auto& [clause, expected] : examples)
+    BOOST_TEST(marked(R"("quick quick quick. Aa quick quack bb. Red fox of")", clause,
+                      R"("fragment_size":22,"number_of_fragments":1)") == expected);
+}
+
 BOOST_AUTO_TEST_CASE(options_decide_how_fragments_are_cut) {
   constexpr std::string_view text =
       R"("A fox ran off. Nothing at all happened after that for days. Then fox met fox again.")";

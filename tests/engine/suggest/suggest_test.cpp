@@ -180,11 +180,12 @@ BOOST_AUTO_TEST_CASE(completions_are_the_heaviest_live_inputs_with_the_prefix) {
 
 BOOST_AUTO_TEST_CASE(completions_take_typos_patterns_and_contexts) {
   json_shard shard{R"({"c":{"type":"completion"},"kind":{"type":"keyword"},"o":{"type":"nested",
-      "properties":{"k":{"type":"keyword"},"c":{"type":"completion",
+      "properties":{"k":{"type":"keyword"},"c":{"type":"completion","analyzer":"stop",
       "contexts":[{"name":"k","type":"category","path":"o.k"}]}}}})"};
   shard.add({R"({"c":["Nirvana","Nine Inch Nails"]})", R"({"c":{"input":"Nirvana","weight":4}})"});
   shard.add({R"({"c":{"input":"Nirvana","weight":9},
-                 "o":[{"k":"rock","c":"Queen"},{"k":"pop","c":"Quo"}]})"});
+                 "o":[{"k":"rock","c":"Queen"},{"k":"pop","c":"Quo"},
+                      {"k":"rock","c":"The Quakes"}]})"});
   check(shard,
         {{R"({"prefix":"ni","completion":{"field":"c"}})", "Nirvana;Nirvana;Nine Inch Nails;"},
          {R"({"prefix":"nir","completion":{"field":"c","skip_duplicates":true}})", "9;", "_score"},
@@ -192,6 +193,10 @@ BOOST_AUTO_TEST_CASE(completions_take_typos_patterns_and_contexts) {
          {R"({"prefix":"nirxa","completion":{"field":"c","fuzzy":{}}})", "27;12;3;", "_score"},
          {R"({"regex":"n.ne","completion":{"field":"c"}})", "Nine Inch Nails;"},
          {R"({"prefix":"q","completion":{"field":"o.c","contexts":{"k":"pop"}}})", "Quo;"},
+         {R"({"prefix":"qua","completion":{"field":"o.c","contexts":{"k":"rock"}}})", ""},
+         {R"({"prefix":"the qua","completion":{"field":"o.c","contexts":{"k":"rock"}}})",
+          "The Quakes;"},
+         {R"({"prefix":"the que","completion":{"field":"o.c","contexts":{"k":"rock"}}})", "Queen;"},
          {R"({"prefix":"q","completion":{"field":"o.c","contexts":{"k":
               ["rock",{"context":"p","prefix":true,"boost":2}]}}})",
           "Quo;Queen;"},
