@@ -127,6 +127,7 @@ void bool_matcher::plan_steps(std::size_t first_optional, std::size_t lead) {
 }
 
 void bool_matcher::run_steps(tally& found, double enough, double to_come) {
+  auto optional_to_come = static_cast<std::size_t>(std::ranges::count_if(steps_, &step::optional));
   for (const bool dispensable : {false, true}) {
     for (const step& next : steps_) {
       if (found.size == 0)
@@ -135,6 +136,10 @@ void bool_matcher::run_steps(tally& found, double enough, double to_come) {
         found.add(next);
         to_come -= next.bound;
         found.drop_below(enough - to_come);
+        if (next.optional && --optional_to_come + 1 < optional_needed_)
+          found.keep_if([&](batch_place at) {
+            return found.optional_matches[at] + optional_to_come >= optional_needed_;
+          });
       }
     }
   }
@@ -224,9 +229,9 @@ std::size_t bool_matcher::next_in_pass(pass current, doc_range& range, float lea
 
 std::size_t bool_matcher::next_in_window(doc_range& range, float least, doc_id* docs,
                                          float* scores) {
-  // A hit must match one of the first `essential` clauses: the others cannot get it there.
+  // A hit must match one of the first `essential` clauses: the others are too few or too weak.
   const double enough = safely_below(least, required_bound_ + optional_bounds_[0]);
-  std::size_t essential = clauses_.size() - required_count_;
+  std::size_t essential = possible_leads();
   while (essential > 0 && required_bound_ + optional_bounds_[essential - 1] < enough)
     --essential;
   doc_range rest = range.within(traits().span);
@@ -251,6 +256,10 @@ std::size_t bool_matcher::next_in_window(doc_range& range, float least, doc_id* 
   plan_steps(essential, no_clause);
   run_steps(found, enough, to_come);
   return finish(found, least, 0, docs, scores);
+}
+
+std::size_t bool_matcher::possible_leads() const noexcept {
+  return clauses_.size() - required_count_ + 1 - std::max(optional_needed_, 1U);
 }
 
 bool bool_matcher::leads_by_window() const noexcept {
@@ -282,7 +291,7 @@ void bool_matcher::run_pass(pass current, doc_range range, hit_sink& sink, pacer
 
 void bool_matcher::rank(doc_range range, hit_sink& sink, pacer& pace) {
   const std::size_t optional_count = clauses_.size() - required_count_;
-  if (optional_count + 1 > most_passes + std::max(optional_needed_, 1U))
+  if (possible_leads() > most_passes)
     return matcher::rank(range, sink, pace);
   for (std::size_t done = 0; optional_count - done >= optional_needed_; ++done) {
     const std::size_t lead = required_count_ + done;

@@ -54,6 +54,8 @@ private:
   void run_steps(tally& found, double enough, double to_come);
   std::size_t finish(tally& found, float least, std::size_t excluded_optional, doc_id* docs,
                      float* scores);
+  /// A document that matches enough optional clauses matches one of the first so many.
+  [[nodiscard]] std::size_t possible_leads() const noexcept;
   [[nodiscard]] bool leads_by_window() const noexcept;
 
   /// The required clauses, rarest first; then the optional ones, strongest first.
