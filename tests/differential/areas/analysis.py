@@ -275,8 +275,9 @@ def special_case(draw: Draw) -> Case:
     levels = "".join(draw.choice(["/", "/", "a", "bé"]) for _ in range(draw.randint(0, 8)))
     limit = {"type": "limit", "max_token_count": draw.randint(1, 4)}
     last_stop = {"type": "stop", "remove_trailing": False}
+    page = text(draw, MARKUP) + " "  # The peer loses a `<` and a word that end the text.
     bodies: list[Json] = [
-        {"char_filter": [html], "tokenizer": "whitespace", "text": text(draw, MARKUP)},
+        {"char_filter": [html], "tokenizer": "whitespace", "text": page},
         {"tokenizer": "uax_url_email", "text": text(draw, ADDRESSES)},
         {"tokenizer": "standard", "filter": [limit], "text": text(draw)},
         {"tokenizer": "standard", "filter": [last_stop], "text": draw.text() + " the"},

@@ -113,19 +113,42 @@ def differs_only_in_ties(mine: Json, other: Json) -> bool:
     return list(map(marked_terms, mine)) == list(map(marked_terms, other))
 
 
-def excuse(own: Json, ours: Answer, theirs: Answer) -> str | None:
-    pairs = differing(ours, theirs)
-    if own["type"] == "fvh" and "order" in own and all(runs_on(*pair) for pair in pairs):
+def excuse_field(own: Json, mine: Json, other: Json) -> str | None:
+    if own["type"] == "fvh" and "order" in own and runs_on(mine, other):
         return "the peer's fvh runs on into a value that it has read for a better fragment"
-    if own["type"] == "plain" and "order" in own and all(differs_only_in_ties(*p) for p in pairs):
+    if own["type"] == "plain" and "order" in own and differs_only_in_ties(mine, other):
         return "the peer's plain orders fragments of equal score in another way"
-    if "no_match_size" not in own or not all(is_opening(mine) for mine, _ in pairs):
+    if "no_match_size" not in own or not is_opening(mine):
         return None
-    if own["type"] == "fvh" and all(other is None for _, other in pairs):
+    if own["type"] == "fvh" and other is None:
         return "the peer's fvh has no opening for a short first value"
-    if own["type"] == "plain" and all([html.unescape(mine[0])] == other for mine, other in pairs):
+    if own["type"] == "plain" and [html.unescape(mine[0])] == other:
         return "the peer's plain does not encode an opening"
     return None
+
+
+def excuse(own: Json, ours: Answer, theirs: Answer) -> str | None:
+    """Each field that differs needs a reason of its own."""
+    reasons = [excuse_field(own, *pair) for pair in differing(ours, theirs)]
+    return reasons[0] if reasons and all(reasons) else None
+
+
+def loses_a_lone_term(query: str) -> bool:
+    """Once there is a phrase, the peer's unified does not mark a `terms` query of one term."""
+    lists = re.findall(r'"terms": \{"[^"]+": (\[[^]]*\])', query)
+    has_lone_term = any(len(set(json.loads(each))) == 1 for each in lists)
+    return has_lone_term and has_phrase(query)
+
+
+def has_phrase(query: str) -> bool:
+    return "phrase" in query or '\\"' in query
+
+
+def marked_query(draw: Draw, field: str, kind: str) -> Json:
+    query = text_query(draw, field, kind)
+    while kind == "unified" and loses_a_lone_term(json.dumps(query)):
+        query = text_query(draw, field, kind)
+    return query
 
 
 def avoid_faults_of_plain(own: Json, request: str) -> None:
@@ -140,7 +163,7 @@ def search(draw: Draw) -> Case:
     field = "body" if kind == "fvh" else draw.choice(["body", "body.bare", "body.stems", "notes"])
     own = options(draw, kind)
     if draw.chance(0.1):
-        own["highlight_query"] = text_query(draw, field, kind)
+        own["highlight_query"] = marked_query(draw, field, kind)
     section: Json = {"fields": {draw.choice([field, field, field, "*"]): own}}
     section |= draw.options(0.15, encoder=["html"])
     # The peer's fvh takes the terms of a pattern from the dictionary of the query's own field.
@@ -148,7 +171,7 @@ def search(draw: Draw) -> Case:
         section["require_field_match"] = False
     if draw.chance(0.15):
         section |= {"pre_tags": ["["], "post_tags": ["]"]}
-    body = {"query": text_query(draw, field, kind), "sort": "serial", "size": 5}
+    body = {"query": marked_query(draw, field, kind), "sort": "serial", "size": 5}
     if kind == "plain":
         avoid_faults_of_plain(own, json.dumps([body, own]))
     return Case(
@@ -169,9 +192,10 @@ def awkward_prose(draw: Draw) -> Index:
 
 def is_highlighted_by_peer(query: str) -> bool:
     """The peer does not look into some queries at all, nor into others once there is a phrase."""
-    has_phrase = "phrase" in query or '\\"' in query
     hides_terms = any(kind in query for kind in ("function_score", "intervals", "combined_fields"))
-    return not ("more_like_this" in query or "wrapper" in query or (has_phrase and hides_terms))
+    if "more_like_this" in query or "wrapper" in query or loses_a_lone_term(query):
+        return False
+    return not (has_phrase(query) and hides_terms)
 
 
 def any_query(draw: Draw) -> Case:

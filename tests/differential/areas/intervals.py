@@ -1,5 +1,7 @@
 """The `intervals` query."""
 
+import re
+
 import library
 from model import Case, Draw, Index, Json
 
@@ -60,6 +62,9 @@ def searches(draw: Draw) -> Index:
 def synonym_search(draw: Draw) -> Case:
     text = f"{draw.text(0, 2)} {draw.choice(['fox', 'new york', 'city'])} {draw.text(0, 1)}"
     options = {"query": text, "analyzer": "alike"} | arrangement(draw)
+    # OpenSearch miscounts the gaps of a repeated rule that matches several words.
+    if re.search(r"(?:(?:new york|city) ){2}|(?:(?:quick brown|red) ){2}", text + " "):
+        options.pop("max_gaps", None)
     return Case({"query": {"intervals": {"body": {"match": options}}}, "_source": False})
 
 

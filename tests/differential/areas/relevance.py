@@ -41,7 +41,8 @@ def weighed(draw: Draw) -> Json:
     choices = [
         {"match": {field: text}},
         {"match_phrase": {positional: text | draw.options(0.6, slop=[1, 4])}},
-        {"match": {field: {"query": draw.text(1, 2), "fuzziness": 1}}},
+        # If two words share a spelling, the peer gives it the blended frequency of either.
+        {"match": {field: {"query": draw.word() + draw.choice(["", " serch"]), "fuzziness": 1}}},
         {"multi_match": both | {"type": "cross_fields"} | draw.options(tie_breaker=[0.3])},
         {"multi_match": both | draw.options(tie_breaker=[0.3])},
         {"combined_fields": both},
