@@ -222,8 +222,11 @@ private:
         (!options.contexts || options.contexts->empty()))
       throw error{errors::illegal_argument,
                   "Contexts are mandatory in context enabled completion field [{}]", field_.name};
-    for (std::string& reading : readings_of(text, *options_.index_analyzer, options_)) {
-      // As in Lucene, a context counts as a first token.
+    std::vector<std::string> readings = readings_of(text, *options_.index_analyzer, options_);
+    // As in Lucene, a context counts as a first token, even if no other follows.
+    if (!options_.contexts.empty() && readings.empty())
+      readings.emplace_back();
+    for (std::string& reading : readings) {
       if (!options_.contexts.empty() && options_.preserve_separators)
         reading.insert(0, 1, token_separator);
       const auto add = [&](std::string_view context) {

@@ -45,7 +45,8 @@ def weighed(draw: Draw) -> Json:
         {"match": {field: {"query": draw.word() + draw.choice(["", " serch"]), "fuzziness": 1}}},
         {"multi_match": both | {"type": "cross_fields"} | draw.options(tie_breaker=[0.3])},
         {"multi_match": both | draw.options(tie_breaker=[0.3])},
-        {"combined_fields": both},
+        # The peer takes no global statistics from a shard that has none of these words.
+        {"combined_fields": both | {"query": both["query"] + " the"}},
     ]
     return draw.choice(choices)
 

@@ -185,7 +185,7 @@ BOOST_AUTO_TEST_CASE(completions_take_typos_patterns_and_contexts) {
   shard.add({R"({"c":["Nirvana","Nine Inch Nails"]})", R"({"c":{"input":"Nirvana","weight":4}})"});
   shard.add({R"({"c":{"input":"Nirvana","weight":9},
                  "o":[{"k":"rock","c":"Queen"},{"k":"pop","c":"Quo"},
-                      {"k":"rock","c":"The Quakes"}]})"});
+                      {"k":"rock","c":"The Quakes"},{"k":"ska","c":"311"}]})"});
   check(shard,
         {{R"({"prefix":"ni","completion":{"field":"c"}})", "Nirvana;Nirvana;Nine Inch Nails;"},
          {R"({"prefix":"nir","completion":{"field":"c","skip_duplicates":true}})", "9;", "_score"},
@@ -193,6 +193,7 @@ BOOST_AUTO_TEST_CASE(completions_take_typos_patterns_and_contexts) {
          {R"({"prefix":"nirxa","completion":{"field":"c","fuzzy":{}}})", "27;12;3;", "_score"},
          {R"({"regex":"n.ne","completion":{"field":"c"}})", "Nine Inch Nails;"},
          {R"({"prefix":"q","completion":{"field":"o.c","contexts":{"k":"pop"}}})", "Quo;"},
+         {R"({"regex":".*","completion":{"field":"o.c","contexts":{"k":"ska"}}})", "311;"},
          {R"({"prefix":"qua","completion":{"field":"o.c","contexts":{"k":"rock"}}})", ""},
          {R"({"prefix":"the qua","completion":{"field":"o.c","contexts":{"k":"rock"}}})",
           "The Quakes;"},
