@@ -29,6 +29,9 @@ def explain(case: Case, ours: Answer, theirs: Answer) -> str | None:
     is_global = "dfs_query_then_fetch" in case.path
     if is_global and '"range"' in json.dumps(case.body) and theirs.body["_shards"]["total"] > 1:
         return "the peer takes no statistics from a shard on which a range matches nothing"
+    hides_terms = all(part in json.dumps(case.body) for part in ('"fuzzy"', '"replace"'))
+    if is_global and hides_terms and theirs.body["_shards"]["total"] > 1:
+        return "the peer takes no statistics from a shard that has only a replaced score's terms"
     if "highlight" in case.body and repeats_a_pattern(case.body):
         return "the peer weighs a passage twice for a repeated pattern"
     return None

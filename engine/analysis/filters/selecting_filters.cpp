@@ -57,6 +57,7 @@ void take_fingerprint(token_list& list, std::string_view separator, std::size_t 
   if (!terms.empty() && length - 1 <= max_length) {
     require_room_for_bytes(list, length);
     std::ranges::sort(terms, is_before_in_utf16);
+    std::erase(terms, std::string_view{});
     list.bytes = fmt::to_string(fmt::join(terms, separator));
     list.add(0, list.bytes.size(), token_type::fingerprint);
     list.tokens.back().end = static_cast<std::uint32_t>(list.original.size());

@@ -46,7 +46,7 @@ def weighed(draw: Draw) -> Json:
         {"multi_match": both | {"type": "cross_fields"} | draw.options(tie_breaker=[0.3])},
         {"multi_match": both | draw.options(tie_breaker=[0.3])},
         # The peer takes no global statistics from a shard that has none of these words.
-        {"combined_fields": both | {"query": both["query"] + " the"}},
+        {"combined_fields": both | {"query": f"{both['query']} the"}},
     ]
     return draw.choice(choices)
 

@@ -255,7 +255,8 @@ def counts_only_terms(ours: Answer, theirs: Answer) -> str | None:
 
 def search_for(wanted: Json) -> Case:
     text = str(wanted.get("query_string", {}).get("query"))
-    explain = counts_only_terms if re.fullmatch(r"[+(]*(\w+:)?\*[)^.\d]*", text) else None
+    is_exists = re.fullmatch(r"[+(]*((\w+:)?\*|_exists_:\w+)[)^.\d]*", text)
+    explain = counts_only_terms if is_exists else None
     return Case({"query": wanted, "size": 20, "_source": False}, explain=explain)
 
 

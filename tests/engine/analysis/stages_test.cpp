@@ -106,6 +106,12 @@ BOOST_AUTO_TEST_CASE(filters_that_add_tokens_place_them) {
        {R"("type":"unique")", "a a b", "a@0|b@2"}});
 }
 
+BOOST_AUTO_TEST_CASE(a_fingerprint_leaves_out_an_empty_term) {
+  const auto chain = defined(R"({"analyzer.a": {
+    "tokenizer": "whitespace", "filter": ["apostrophe", "fingerprint"]}})");
+  BOOST_TEST(graph(*chain.find_analyzer("a"), "b 'x a") == "a b@0");
+}
+
 BOOST_AUTO_TEST_CASE(a_flat_graph_is_as_long_as_its_longest_path) {
   const auto flat = defined(R"({
     "filter.s": {"type": "synonym_graph", "synonyms": ["x, a b c, d e"]},
