@@ -29,6 +29,10 @@ def explain(case: Case, ours: Answer, theirs: Answer) -> str | None:
     is_global = "dfs_query_then_fetch" in case.path
     if is_global and '"range"' in json.dumps(case.body) and theirs.body["_shards"]["total"] > 1:
         return "the peer takes no statistics from a shard on which a range matches nothing"
+    is_phrase = case.body.get("query", {}).keys() == {"match_phrase"}
+    is_rare = ours.body["hits"]["total"]["value"] < theirs.body["_shards"]["total"]
+    if is_global and is_phrase and is_rare:
+        return "the peer takes no statistics from a shard that has no word of a phrase"
     hides_terms = all(part in json.dumps(case.body) for part in ('"fuzzy"', '"replace"'))
     if is_global and hides_terms and theirs.body["_shards"]["total"] > 1:
         return "the peer takes no statistics from a shard that has only a replaced score's terms"

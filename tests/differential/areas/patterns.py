@@ -99,7 +99,7 @@ def code_query(draw: Draw) -> Json:
         "regexp": regexp_of(draw),
     }
     # OpenSearch measures a prefix in UTF-16, and so looks for one that `index_prefixes` lacks.
-    if field == "prefixed" and values[kind] == "😀":
+    if field == "prefixed" and "😀" in values[kind]:
         field = "words"
     options = {"value": values[kind]} | common_options(draw)
     # When OpenSearch ignores case, an empty group matches nothing.
