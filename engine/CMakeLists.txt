@@ -17,4 +17,6 @@ troupe_layer(fetch)
 
 troupe_layer(suggest)
 
+troupe_layer(aggregate)
+
 troupe_layer(phases)

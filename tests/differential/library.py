@@ -59,3 +59,18 @@ def index(draw: Draw, case: Maker[Case], shards: int | None = None) -> Index:
     }
     documents = [document(draw, serial) for serial in range(draw.choice([20, 60, 400]))]
     return Index(definition, documents, case)
+
+
+def sub_aggregations(draw: Draw) -> Json:
+    """To be joined to a bucket aggregation."""
+    made = draw.aggregations(0) if draw.chance(0.5) else {}
+    return {"aggs": made} if made else {}
+
+
+def aggregation_case(draw: Draw) -> Case:
+    body = {"size": 0, "aggs": draw.aggregations(1)} | draw.options(0.4, query=[draw.query()])
+    return Case(body, draw.choice(["_search", "_search?typed_keys=true"]))
+
+
+def aggregating(draw: Draw) -> Index:
+    return index(draw, aggregation_case)

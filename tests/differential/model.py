@@ -1,7 +1,8 @@
 """What an area of the differential test is made of.
 
 An area may list SCENARIOS, each of which makes an index and the requests for it, and QUERIES,
-each of which makes a query that fits `library.index` and that any scenario may draw.
+each of which makes a query that fits `library.index` and that any scenario may draw. AGGREGATIONS
+are the same for aggregations.
 """
 
 import random
@@ -53,10 +54,12 @@ class Draw(random.Random):
 
     MAX_DEPTH = 3
 
-    def __init__(self, seed: int, queries: list[Maker[Json]]) -> None:
+    def __init__(self, seed: int, queries: list[Maker[Json]], aggregations: list[Maker[Json]]):
         super().__init__(seed)
         self._queries = queries
+        self._aggregations = aggregations
         self._depth = 0
+        self._aggregation_depth = 0
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -79,4 +82,13 @@ class Draw(random.Random):
         self._depth += 1
         made = self.choice(self._queries)(self)
         self._depth -= 1
+        return made
+
+    def aggregations(self, least: int) -> dict[str, Json]:
+        """Up to two aggregations of any area, by name."""
+        self._aggregation_depth += 1
+        count = 0 if self._aggregation_depth > self.MAX_DEPTH else self.randint(least, 2)
+        names = [f"{letter}{self._aggregation_depth}" for letter in "ab"[:count]]
+        made = {name: self.choice(self._aggregations)(self) for name in names}
+        self._aggregation_depth -= 1
         return made

@@ -18,4 +18,6 @@ troupe_tests(fetch_tests fetch troupe_engine_fetch)
 
 troupe_tests(suggest_tests suggest troupe_engine_phases)
 
+troupe_tests(aggregate_tests aggregate troupe_engine_phases)
+
 troupe_tests(phases_tests phases troupe_engine_phases)
