@@ -6,6 +6,7 @@ troupe_tests(metadata_tests metadata troupe_test_cluster)
 
 troupe_tests(search_actor_tests search troupe_test_harness)
 troupe_tests(search_cluster_tests search/cluster troupe_test_cluster)
+troupe_tests(aggregation_split_tests search/aggregation troupe_test_harness)
 
 troupe_tests(gateway_tests gateway troupe_actors_cli)
 
