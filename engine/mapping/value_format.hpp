@@ -10,6 +10,7 @@
 
 namespace troupe {
 
+class decimal_pattern;
 class json_writer;
 struct field_mapping;
 
@@ -29,8 +30,6 @@ public:
   void write_term(json_writer& out, std::string_view term) const;
 
 private:
-  class decimal_pattern;
-
   const field_mapping* field_;
   absl::TimeZone zone_;
   std::optional<date_format> dates_;

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "engine/index/format/column_kernels.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/index/format/kernels.cpp"
 #include <hwy/foreach_target.h>  // Compiles this file again for each instruction set.
@@ -110,6 +112,73 @@ void mark_between(packed_numbers numbers, std::size_t count, std::uint32_t min, 
       word |= std::uint64_t{bits[0]} << i;
     }
     out[first / 64] |= word & low_bits(size);
+  }
+}
+
+HWY_INLINE std::int64_t value_at(packed_numbers excess, std::size_t place, std::int64_t least) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(least) +
+                                   (excess.from(place) & low_bits(excess.bits)));
+}
+
+HWY_INLINE void unpack_block(packed_numbers excess, std::size_t first, std::size_t count,
+                             std::int64_t least, std::int64_t* out) {
+  // Vectors begin at every eighth number, which begins at a byte.
+  const std::size_t singly = excess.bits > widest_shuffled ? count : std::min(count, -first % 8);
+  for (std::size_t i = 0; i < singly; ++i)
+    *out++ = value_at(excess, first + i, least);
+  const hn::CappedTag<std::uint64_t, 4> tag;
+  const hn::Rebind<std::uint32_t, decltype(tag)> narrow_tag;
+  const hn::RebindToSigned<decltype(tag)> signed_tag;
+  const auto base = hn::Set(tag, static_cast<std::uint64_t>(least));
+  excess.data += (first + singly) / 8 * excess.bits;
+  for_each_quad(excess, count - singly, [&](std::size_t i, quad four) HWY_ATTR {
+    std::array<std::uint32_t, 4> lanes;
+    hn::StoreU(four, quad_tag{}, lanes.data());
+    for (std::size_t lane = 0; lane < lanes.size(); lane += hn::Lanes(tag)) {
+      const auto wide = hn::PromoteTo(tag, hn::LoadU(narrow_tag, lanes.data() + lane));
+      hn::StoreU(hn::BitCast(signed_tag, wide + base), signed_tag, out + i + lane);
+    }
+  });
+}
+
+void unpack_values(const column& source, doc_range docs, std::int64_t* out) {
+  while (!docs.empty()) {
+    const column_header& block = source.blocks()[docs.from / block_size];
+    const std::size_t first = docs.from % block_size;
+    const std::size_t count = std::min<std::size_t>(block_size - first, docs.size());
+    unpack_block(source.excess(block), first, count, block.min, out);
+    out += count;
+    docs.from += static_cast<doc_id>(count);
+  }
+}
+
+void gather_values(const column& source, std::span<const doc_id> docs, std::int64_t* out) {
+  const column local = source;  // Writing to `out` cannot change a copy.
+  for (const doc_id doc : docs) {
+    const column_header& block = local.blocks()[doc / block_size];
+    *out++ = value_at(local.excess(block), doc % block_size, block.min);
+  }
+}
+
+void widen_integers(std::span<const std::int64_t> keys, double factor, double* out) {
+  const hn::CappedTag<double, column_spill> tag;
+  const hn::RebindToSigned<decltype(tag)> key_tag;
+  const auto scale = hn::Set(tag, factor);
+  for (std::size_t i = 0; i < keys.size(); i += hn::Lanes(tag))
+    hn::StoreU(hn::ConvertTo(tag, hn::LoadU(key_tag, keys.data() + i)) * scale, tag, out + i);
+}
+
+void widen_floats(std::span<const std::int64_t> keys, double* out) {
+  const hn::CappedTag<double, column_spill> tag;
+  const hn::RebindToSigned<decltype(tag)> key_tag;
+  const hn::RebindToUnsigned<decltype(tag)> wide_tag;
+  const hn::Rebind<std::uint32_t, decltype(tag)> narrow_tag;
+  const hn::Rebind<float, decltype(tag)> float_tag;
+  for (std::size_t i = 0; i < keys.size(); i += hn::Lanes(tag)) {
+    // A negative key has ones in its upper half, which are the bits to flip.
+    const auto key = hn::BitCast(wide_tag, hn::LoadU(key_tag, keys.data() + i));
+    const auto bits = hn::TruncateTo(narrow_tag, hn::Xor(key, hn::ShiftRight<33>(key)));
+    hn::StoreU(hn::PromoteTo(tag, hn::BitCast(float_tag, bits)), tag, out + i);
   }
 }
 
@@ -234,6 +303,26 @@ HWY_EXPORT(mark_between);
 void mark_between(packed_numbers numbers, std::size_t count, std::uint32_t min, std::uint32_t max,
                   std::uint64_t* out) noexcept {
   HWY_DYNAMIC_DISPATCH(mark_between)(numbers, count, min, max, out);
+}
+
+HWY_EXPORT(unpack_values);
+void unpack_values(const column& source, doc_range docs, std::int64_t* out) noexcept {
+  HWY_DYNAMIC_DISPATCH(unpack_values)(source, docs, out);
+}
+
+HWY_EXPORT(gather_values);
+void gather_values(const column& source, std::span<const doc_id> docs, std::int64_t* out) noexcept {
+  HWY_DYNAMIC_DISPATCH(gather_values)(source, docs, out);
+}
+
+HWY_EXPORT(widen_integers);
+void widen_integers(std::span<const std::int64_t> keys, double factor, double* out) noexcept {
+  HWY_DYNAMIC_DISPATCH(widen_integers)(keys, factor, out);
+}
+
+HWY_EXPORT(widen_floats);
+void widen_floats(std::span<const std::int64_t> keys, double* out) noexcept {
+  HWY_DYNAMIC_DISPATCH(widen_floats)(keys, out);
 }
 
 HWY_EXPORT(locate);
