@@ -37,7 +37,6 @@ public:
   virtual void run_beside(std::vector<finished>& /*siblings*/, merge_scope& /*scope*/) const {}
   /// A parent pipeline changes the buckets of its parent.
   virtual void run_within(finished& /*parent*/, merge_scope& /*scope*/) const {}
-  [[nodiscard]] virtual bool is_sibling() const noexcept { return false; }
 
   // `read_pipeline` sets these.
   std::string_view name;
