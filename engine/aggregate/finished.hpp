@@ -23,7 +23,7 @@ struct finished_bucket {
   std::int64_t doc_count = 0;
   /// The key, if it is a number. Milliseconds for a date.
   double position = std::numeric_limits<double>::quiet_NaN();
-  std::vector<finished> children{};
+  std::vector<finished> children;
 };
 
 struct finished {

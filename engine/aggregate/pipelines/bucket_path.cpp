@@ -54,9 +54,9 @@ bool add_path_steps(std::string_view element, bool is_last, std::vector<std::str
 bool is_same_property(std::string_view known, std::string_view wanted) {
   double first = 0;
   double second = 0;
-  return known == wanted || (absl::SimpleAtod({known.data(), known.size()}, &first) &&
-                             absl::SimpleAtod({wanted.data(), wanted.size()}, &second) &&
-                             first == second);
+  return known == wanted ||
+         (absl::SimpleAtod({known.data(), known.size()}, &first) &&
+          absl::SimpleAtod({wanted.data(), wanted.size()}, &second) && first == second);
 }
 
 double number_of_metric(const finished& metric, path_steps rest) {

@@ -47,9 +47,10 @@ public:
           "bucket_sort aggregation [{}] must be declared inside of a multi-bucket aggregation",
           name));
     if (criteria_.empty() && !size_ && from_ == 0)
-      throw validation_failure(fmt::format("[{}] is configured to perform nothing. Please set "
-                                           "either of [sort, size, from] to use bucket_sort",
-                                           name));
+      throw validation_failure(
+          fmt::format("[{}] is configured to perform nothing. Please set "
+                      "either of [sort, size, from] to use bucket_sort",
+                      name));
   }
 
   [[nodiscard]] std::vector<std::string_view> inputs() const override {
@@ -101,7 +102,8 @@ private:
       criteria_.push_back({bucket_path{item.as_text()}});
     else
       for (const json_value& member : item.as_object()) {
-        criteria_.push_back({bucket_path{member.key()}, member.is_scalar() && is_descending(member)});
+        criteria_.push_back(
+            {bucket_path{member.key()}, member.is_scalar() && is_descending(member)});
         for (const json_value& option : member) {
           if (option.key() != "order")
             given.refuse(option);
@@ -109,8 +111,8 @@ private:
         }
       }
     if (criteria_.size() > max_criteria)
-      throw error{errors::illegal_argument, "bucket_sort aggregation [{}] may sort by at most {} paths",
-                  name, max_criteria};
+      throw error{errors::illegal_argument,
+                  "bucket_sort aggregation [{}] may sort by at most {} paths", name, max_criteria};
   }
 
   static std::partial_ordering compare_keys(const finished_bucket& left,

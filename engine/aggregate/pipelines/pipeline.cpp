@@ -59,8 +59,8 @@ private:
     std::span<const std::unique_ptr<aggregation>> level = around_.siblings;
     const aggregation* outer = nullptr;
     for (const std::string_view step : path.steps()) {
-      if (outer != nullptr && (is_bucket_key(step) || step == "_count" || step == "_key" ||
-                               step == "_bucket_count"))
+      if (outer != nullptr &&
+          (is_bucket_key(step) || step == "_count" || step == "_key" || step == "_bucket_count"))
         continue;
       const auto is_named = [step](const auto& each) { return each->name == step; };
       const auto found = std::ranges::find_if(level, is_named);
