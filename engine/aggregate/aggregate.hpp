@@ -77,6 +77,8 @@ struct shard_inputs {
   memory_pool& memory;
   std::uint32_t shard_count;
   std::uint64_t max_buckets;
+  /// Whether `matches` has a `min_score` or a `terminate_after`.
+  bool is_limited = false;
 };
 
 /// One search's aggregations on one shard. Keep it for `refine` unless the answer `isComplete`.

@@ -40,6 +40,8 @@ struct shard_scope {
   std::uint32_t shard_count;
   /// `search.max_buckets`.
   std::uint64_t max_buckets;
+  /// Whether `matches` has a `min_score` or a `terminate_after`.
+  bool is_limited = false;
 };
 
 inline constexpr std::size_t max_rows = 1024;
@@ -134,12 +136,13 @@ protected:
   bucket_array<std::uint32_t> counts_;
 
 private:
-  struct held_rows;
+  class held_rows;
 
   std::size_t queued_ = 0;
   std::array<std::uint32_t, max_rows> queued_rows_;
   std::array<bucket_id, max_rows> queued_buckets_;
   std::size_t segment_ = 0;
+  bool are_children_open_ = false;
   std::unique_ptr<held_rows> held_;
 };
 
@@ -153,6 +156,10 @@ void collect_matches(const searcher& source, std::span<collector* const> targets
 
 /// Writes `source` and all below it for these owners. False if something was left out.
 bool write_partial(collector& source, std::span<const bucket_id> owners, shard_scope& shard,
+                   schema::Partial::Builder out);
+
+/// The same for what `demand` asks of the owners that it names.
+bool write_refined(collector& source, schema::Partial::Reader demand, shard_scope& shard,
                    schema::Partial::Builder out);
 
 }  // namespace troupe::aggregate

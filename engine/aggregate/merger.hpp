@@ -70,6 +70,7 @@ public:
 
   // Set after construction and before any other call.
   const aggregation* node = nullptr;
+  merge_scope* search = nullptr;
   std::vector<std::unique_ptr<merger>> children;
 
 protected:
