@@ -3,6 +3,8 @@ using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("troupe::schema");
 
 using ShardId = import "common.capnp".ShardId;
+using Aggregations = import "aggregate.capnp".Aggregations;
+using Refinement = import "aggregate.capnp".Refinement;
 using Suggestions = import "suggest.capnp".Suggestions;
 
 struct Search {
@@ -23,6 +25,8 @@ struct Search {
   # If set, this document is the only hit, whether it matches or not.
   documents @9 :List(Document);
   # Those that the queries refer to and that exist.
+  maxBuckets @10 :UInt64;
+  # The setting `search.max_buckets`.
 
   struct Document {
     index @0 :Data;
@@ -216,12 +220,25 @@ struct QueryResult {
   suggestions @8 :Suggestions;
   runNanos @9 :UInt64;
   profile @10 :Profile;
+  aggregations @11 :Aggregations;
 
   struct Profile {
     query @0 :Data;
     # As it was run, in Lucene's notation.
     documentsExamined @1 :UInt64;
   }
+}
+
+struct RefineRequest {
+  target @0 :Target;
+  wanted @1 :Refinement;
+  timeLimitNanos @2 :Int64 = -1;
+}
+
+struct RefineResult {
+  aggregations @0 :Aggregations;
+  timedOut @1 :Bool;
+  runNanos @2 :UInt64;
 }
 
 struct FetchRequest {

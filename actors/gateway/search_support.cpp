@@ -1,15 +1,21 @@
 #include "actors/gateway/search_support.hpp"
 
+#include <algorithm>
+#include <cstdint>
 #include <string>
 
 namespace troupe {
 
 search_text common_search_text(const services& node, const request& in) {
+  const auto state = node.cluster.state();
+  const auto& cluster = state->globals().settings;
+  const std::int64_t max_buckets =
+      cluster.integer("search.max_buckets", search_text::default_max_buckets);
   return {.now = node.context.wall_millis(),
           .total_as_integer = in.boolean("rest_total_hits_as_int", false),
           .typed_keys = in.boolean("typed_keys", false),
-          .allows_expensive = node.cluster.state()->globals().settings.boolean(
-              "search.allow_expensive_queries", true),
+          .allows_expensive = cluster.boolean("search.allow_expensive_queries", true),
+          .max_buckets = static_cast<std::uint64_t>(std::max<std::int64_t>(max_buckets, 0)),
           .random_seed = node.context.random()};
 }
 

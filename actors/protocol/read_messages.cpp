@@ -17,6 +17,8 @@ void add_read_messages(caf::actor_system_config& config) {
   config.add_message_type<wire<schema::GroupsResult>>("GroupsResult");
   config.add_message_type<query_request>("QueryRequest");
   config.add_message_type<wire<schema::QueryResult>>("QueryResult");
+  config.add_message_type<refine_request>("RefineRequest");
+  config.add_message_type<wire<schema::RefineResult>>("RefineResult");
   config.add_message_type<wire<schema::FetchRequest>>("FetchRequest");
   config.add_message_type<wire<schema::FetchResult>>("FetchResult");
   config.add_message_type<wire<schema::ReleaseRequest>>("ReleaseRequest");

@@ -39,6 +39,7 @@ using can_match_request = shard_request<schema::CanMatchRequest>;
 using statistics_request = shard_request<schema::StatisticsRequest>;
 using groups_request = shard_request<schema::GroupsRequest>;
 using query_request = shard_request<schema::QueryRequest>;
+using refine_request = shard_request<schema::RefineRequest>;
 
 /// Searches any shard of its node. Each event loop has one, and each link has its own. A search's
 /// first request for a shard opens a context, which pins the shard's view. Views never change, so
@@ -50,9 +51,11 @@ using reader_actor = caf::typed_actor<
     caf::replies_to<statistics_request>::with<wire<schema::Statistics>>,
     // Gives the collapsed groups that are to be counted, or that were on earlier pages.
     caf::replies_to<groups_request>::with<wire<schema::GroupsResult>>,
-    // Ranks the documents and suggests. Unpins the view if that leaves nothing to fetch. A scroll
-    // or a point in time that it opens keeps the view all the same.
+    // Ranks the documents, aggregates and suggests. Unpins the view if that leaves nothing to
+    // refine or fetch. A scroll or a point in time that it opens keeps the view all the same.
     caf::replies_to<query_request>::with<wire<schema::QueryResult>>,
+    // Tells more of the aggregations, in the context of the query.
+    caf::replies_to<refine_request>::with<wire<schema::RefineResult>>,
     // Loads the winning documents and unpins their view.
     caf::replies_to<wire<schema::FetchRequest>>::with<wire<schema::FetchResult>>,
     // Stops the context's work and unpins its view. Safe to repeat.
@@ -76,7 +79,11 @@ inline constexpr error_kind context_missing{"search_context_missing_exception", 
   return true;
 }
 [[nodiscard]] inline bool keeps_view(schema::QueryResult::Reader answer) {
-  return answer.getHitCount() > 0 && !answer.hasFetched();
+  return (answer.getHitCount() > 0 && !answer.hasFetched()) ||
+         (answer.hasAggregations() && !answer.getAggregations().getIsComplete());
+}
+[[nodiscard]] inline bool keeps_view(schema::RefineResult::Reader /*answer*/) {
+  return true;
 }
 [[nodiscard]] inline bool keeps_view(schema::FetchResult::Reader /*answer*/) {
   return false;

@@ -1,3 +1,5 @@
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <caf/actor_system.hpp>
 #include <caf/send.hpp>
@@ -5,6 +7,7 @@
 #include <limits>
 
 #include "actors/runtime/actor.hpp"
+#include "actors/search/aggregation_reducer.hpp"
 #include "actors/search/expansion.hpp"
 #include "actors/search/paging/hold_opening.hpp"
 #include "actors/search/phase_choices.hpp"
@@ -17,10 +20,10 @@
 #include "engine/phases/search_request.hpp"
 #include "engine/phases/shard_statistics.hpp"
 
-// An attempt at a search is up to four rounds of requests to its shards, and then the work of two
+// An attempt at a search is some rounds of requests to its shards, and then the work of two
 // helpers:
 //
-//   can_match? ─► statistics? ─► groups? ─► query ─► fetch collector ─► expansion?
+//   can_match? ─► statistics? ─► groups? ─► query ─► refine* ─► fetch collector ─► expansion?
 namespace troupe {
 namespace {
 
@@ -148,6 +151,8 @@ private:
     std::vector<std::uint32_t> slots = shards_.slots_in(shard_state::ready);
     if (!promises_.empty())
       std::ranges::stable_sort(slots, {}, [this](std::uint32_t slot) { return promises_[slot]; });
+    if (plan_.search.request().aggregations && !plan_.group)
+      aggregations_.emplace(self_, node_, plan_, [this](auto handle) { step(handle); });
     has_one_shard_ = slots.size() == 1;
     begin(query, slots,
           {.in_flight = plan_.options.max_concurrent_shard_requests,
@@ -171,15 +176,69 @@ private:
     if (answer->getTimedOut() && !asker_.accept_timeout(slot))
       return;
     answers_.add(slot, *answer);
+    if (aggregations_)
+      aggregations_->add(slot, {answer.owner(), answer->getAggregations()});
     timeline_.note_query(slot, *answer);
     if (answer->hasFetched())
       fetched_early_.emplace(answer.owner(), answer->getFetched());
   }
 
   void end_query() {
-    if (!survives("query"))
-      return;
+    if (survives("query"))
+      aggregations_ ? reduce_aggregations() : choose_page();
+  }
+
+  // Refine: ask shards for what the aggregations lack, until their top buckets are proven.
+
+  void reduce_aggregations() {
+    timeline_.begin_phase("reduce");
+    aggregations_->settle([this](aggregation_reducer::progress made) {
+      if (!made.questions.empty())
+        return begin_refine(std::move(made.questions));
+      result_.aggregations = std::move(made.json);
+      choose_page();
+    });
+  }
+
+  void begin_refine(std::vector<aggregate::shard_refinement> questions) {
+    static constexpr round refine{"refine", &coordinator::ask_refine, &coordinator::end_refine};
+    std::vector<std::uint32_t> slots;
+    questions_.clear();
+    for (aggregate::shard_refinement& question : questions) {
+      if (shards_.state(question.slot) != shard_state::ready)
+        continue;
+      slots.push_back(question.slot);
+      questions_.emplace(question.slot, std::move(question.wanted));
+    }
+    begin(refine, slots, {.in_flight = plan_.options.max_concurrent_shard_requests});
+  }
+
+  /// Only the copy that was queried can answer, so if it fails, the search must begin again.
+  void ask_refine(std::uint32_t slot) {
+    auto request = asker_.timed_request_to<schema::RefineRequest>(slot);
+    request->setWanted(*questions_.at(slot));
+    asker_.ask(
+        slot, std::move(request),
+        [this, slot](const wire<schema::RefineResult>& answer) {
+          if (answer->getTimedOut())
+            static_cast<void>(asker_.accept_timeout(slot));
+          else
+            aggregations_->add(slot, {answer.owner(), answer->getAggregations()});
+        },
+        [this, slot](const error& cause) { shards_.fail(slot, cause); });
+  }
+
+  void end_refine() {
+    if (survives("refine"))
+      reduce_aggregations();
+  }
+
+  void choose_page() {
     merged_hits page = answers_.finish(result_);
+    if (aggregations_) {
+      result_.reduce_phases = std::max(result_.reduce_phases, aggregations_->reduce_phases());
+      drop_lost_winners(page);
+    }
     if (plan_.scope->shards.empty())
       result_.found.max_score = 0;
     groups_ = std::move(page.groups);
@@ -188,6 +247,20 @@ private:
     for (unsigned hit = 0; hit < page.winners.size(); ++hit)
       result_.found.hits.emplace_back(*fetched_early_, hit);
     begin_expansion();
+  }
+
+  /// Those of shards that were lost after their query cannot be fetched.
+  void drop_lost_winners(merged_hits& page) const {
+    const merged_hits all = page;
+    page.winners.clear();
+    page.groups.clear();
+    for (std::size_t place = 0; place < all.winners.size(); ++place) {
+      if (!fetched_early_ && shards_.state(all.winners[place].shard) != shard_state::ready)
+        continue;
+      page.winners.push_back(all.winners[place]);
+      if (!all.groups.empty())
+        page.groups.push_back(all.groups[place]);
+    }
   }
 
   // Fetch: the collector takes over the pinned views.
@@ -311,6 +384,8 @@ private:
     if (!next)
       return false;
     shards_.take_pins().clear();
+    if (aggregations_)
+      aggregations_->abandon();
     hold_.abandon();
     ask_helper(spawn_planner(node_), std::move(*next),
                [this](search_outcome outcome) { conclude(std::move(outcome)); });
@@ -335,6 +410,9 @@ private:
   std::vector<std::optional<sort_cell>> promises_;
   statistics pooled_;
   answer_pool answers_;
+  std::optional<aggregation_reducer> aggregations_;
+  /// By slot: what this round of refinement asks.
+  absl::flat_hash_map<std::uint32_t, message<schema::Refinement>> questions_;
   bool has_one_shard_ = false;
   std::optional<wire<schema::FetchResult>> fetched_early_;
   std::vector<std::optional<std::string>> groups_;

@@ -27,6 +27,7 @@ link_readers::link_readers(const node_context& node, links& peers, const shard_d
   peers.route<statistics_request>(by_target);
   peers.route<groups_request>(by_target);
   peers.route<query_request>(by_target);
+  peers.route<refine_request>(by_target);
   peers.route<wire<schema::FetchRequest>>(by_context);
   peers.route<wire<schema::ReleaseRequest>>(by_context);
   peers.route<wire<schema::HoldsRequest>>(by_context);

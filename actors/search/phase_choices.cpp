@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actors/search/failures.hpp"
+#include "engine/aggregate/aggregate.hpp"
 #include "engine/phases/search_request.hpp"
 
 namespace troupe {
@@ -54,6 +55,8 @@ bool should_pre_filter(const search_plan& plan) {
     return false;
   if (plan.hold && plan.hold->opens())
     return request.query != nullptr;  // A point in time's `index_filter`.
+  if (request.aggregations && aggregate::needs_every_shard(*request.aggregations))
+    return false;
   const bool sorts_by_field =
       !request.hits.sort.empty() && request.hits.sort[0].by == sort_key::source::field;
   // An index that takes no writes is likely to be old, and so to be skipped.

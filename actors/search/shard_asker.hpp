@@ -45,15 +45,22 @@ public:
     return request;
   }
 
-  /// Also with the statistics to score by and the time that is left.
+  /// Also with the time that is left.
   template <class Request>
-  [[nodiscard]] message_builder<Request> ranking_request_to(std::uint32_t slot) const {
+  [[nodiscard]] message_builder<Request> timed_request_to(std::uint32_t slot) const {
     auto request = request_to<Request>(slot);
-    if (plan_.statistics)
-      request->setStatistics(**plan_.statistics);
     if (plan_.deadline)
       request->setTimeLimitNanos(
           std::max<std::chrono::nanoseconds>(*plan_.deadline - node_.now(), {}).count());
+    return request;
+  }
+
+  /// Also with the statistics to score by.
+  template <class Request>
+  [[nodiscard]] message_builder<Request> ranking_request_to(std::uint32_t slot) const {
+    auto request = timed_request_to<Request>(slot);
+    if (plan_.statistics)
+      request->setStatistics(**plan_.statistics);
     return request;
   }
 

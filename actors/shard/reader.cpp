@@ -127,11 +127,19 @@ public:
     });
   }
 
+  void refine(const refine_request& request, const reply<wire<schema::RefineResult>>& out) {
+    const time_point deadline = deadline_of(request.details->getTimeLimitNanos());
+    const context_ptr open = find_begun(request.details->getTarget().getContext());
+    const auto tell_more = [open, details = request.details, deadline] {
+      return open->use()->refine(details->getWanted(), [&] { return open->should_stop(deadline); });
+    };
+    const microseconds cost = open->use()->refine_cost();
+    work_on(open, cost < limits_.inline_cost_when_shared, tell_more, out);
+  }
+
   void fetch(const wire<schema::FetchRequest>& request,
              const reply<wire<schema::FetchResult>>& out) {
-    const context_ptr open = find(read_id(request->getContext()));
-    if (!open || !unless_in_job(open)->search)
-      throw no_such_context(std::to_string(request->getContext().getOwner()));
+    const context_ptr open = find_begun(request->getContext());
     const auto load = [open, request] {
       return open->use()->fetch(*request, [&] { return open->should_stop(); });
     };
@@ -284,6 +292,14 @@ private:
     return found->second;
   }
 
+  /// For a request that only makes sense after the query.
+  [[nodiscard]] context_ptr find_begun(schema::ContextId::Reader id) const {
+    context_ptr open = find(read_id(id));
+    if (!open || !unless_in_job(open)->search)
+      throw no_such_context(std::to_string(id.getOwner()));
+    return open;
+  }
+
   [[nodiscard]] context_ptr find_or_add(context_id id) {
     if (context_ptr open = find(id))
       return open;
@@ -343,6 +359,8 @@ reader_actor::behavior_type reader_behavior(reader_actor::stateful_pointer<reade
           self, std::bind_front(&reader::groups, &state)),
       on_request<query_request, wire<schema::QueryResult>>(self,
                                                            std::bind_front(&reader::query, &state)),
+      on_request<refine_request, wire<schema::RefineResult>>(
+          self, std::bind_front(&reader::refine, &state)),
       on_request<wire<schema::FetchRequest>, wire<schema::FetchResult>>(
           self, std::bind_front(&reader::fetch, &state)),
       on_message<wire<schema::ReleaseRequest>>(

@@ -41,7 +41,8 @@ void answer_pool::add(std::uint32_t slot, schema::QueryResult::Reader answer) {
 }
 
 bool answer_pool::needs(const std::optional<sort_cell>& promise) const noexcept {
-  return hits_.needs(promise) || (request_.terminate_after > 0 && !terminated_early_);
+  return hits_.needs(promise) || request_.aggregations != nullptr ||
+         (request_.terminate_after > 0 && !terminated_early_);
 }
 
 void answer_pool::advise(schema::QueryRequest::Builder out) {

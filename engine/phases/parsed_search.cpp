@@ -28,6 +28,7 @@ void write_text(schema::Search::Builder out, const search_text& text) {
   out.setTypedKeys(text.typed_keys);
   out.setIsScroll(text.is_scroll);
   out.setRefusesExpensive(!text.allows_expensive);
+  out.setMaxBuckets(text.max_buckets);
   out.setRandomSeed(text.random_seed);
   if (!text.explained_id.empty())
     out.setExplainedId(as_data(text.explained_id));

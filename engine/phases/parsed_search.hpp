@@ -41,6 +41,8 @@ private:
 
 /// The parts of a `schema::Search` that come from the client's request and its node.
 struct search_text {
+  static constexpr std::int64_t default_max_buckets = 65536;
+
   std::string_view body{};
   std::string_view overrides{};
   std::int64_t now = 0;
@@ -48,6 +50,7 @@ struct search_text {
   bool typed_keys = false;
   bool is_scroll = false;
   bool allows_expensive = true;
+  std::uint64_t max_buckets = default_max_buckets;
   std::uint64_t random_seed = 0;
   std::string_view explained_id{};
 };

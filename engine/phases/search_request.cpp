@@ -6,9 +6,12 @@
 #include <iterator>
 #include <limits>
 
+#include "engine/aggregate/aggregate.hpp"
+#include "engine/aggregate/reading.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/units.hpp"
 #include "engine/phases/request_checks.hpp"
+#include "engine/phases/top_hits.hpp"
 #include "engine/query/query_parser.hpp"
 #include "engine/query/query_reader.hpp"
 #include "engine/search/ranking.hpp"
@@ -21,8 +24,7 @@ using namespace std::string_view_literals;
 
 /// Keys that Elasticsearch knows and Troupe does not implement.
 constexpr std::array unsupported_keys{
-    "aggregations"sv,     "aggs"sv,        "ext"sv, "knn"sv, "rank"sv, "retriever"sv,
-    "runtime_mappings"sv, "sub_searches"sv};
+    "ext"sv, "knn"sv, "rank"sv, "retriever"sv, "runtime_mappings"sv, "sub_searches"sv};
 
 /// Lets an unsupported member pass if it is empty, and so cannot change the answer.
 void skip_or_refuse(const json_value& member) {
@@ -178,6 +180,9 @@ private:
     const std::string_view key = member.key();
     if (key == "suggest")
       request_.suggest = parse_suggest(expect(json_kind::object, member));
+    else if (key == "aggs" || key == "aggregations")
+      request_.aggregations = aggregate::parse_aggregations(expect(json_kind::object, member),
+                                                            references_, aggregate::read_top_hits);
     else if (key == "timeout")
       request_.timeout = read_timeout(member);
     else if (key == "profile")

@@ -17,6 +17,10 @@ namespace troupe {
 struct document_reference;
 struct suggest_request;
 
+namespace aggregate {
+struct request;
+}
+
 /// What a search's URL says that its body cannot.
 struct search_mode {
   /// Whether `hits.total` is a bare number, which must be exact.
@@ -42,7 +46,9 @@ struct search_request {
   static constexpr std::size_t max_inner_hits_definitions = 100;
 
   /// Whether it wants suggestions and no hits.
-  [[nodiscard]] bool only_suggests() const noexcept { return suggest && query == nullptr; }
+  [[nodiscard]] bool only_suggests() const noexcept {
+    return suggest && query == nullptr && !aggregations;
+  }
   /// Whether a collapsed group can have hits on both sides of `search_after`.
   [[nodiscard]] bool pages_through_groups() const noexcept {
     return hits.search_after != nullptr && !hits.collapse_field.empty() &&
@@ -66,6 +72,7 @@ struct search_request {
   /// `collapse.total_groups`.
   bool counts_groups = false;
   std::shared_ptr<const suggest_request> suggest{};
+  std::shared_ptr<const aggregate::request> aggregations{};
   std::optional<point_in_time_request> point_in_time{};
   std::optional<slice_request> slice{};
   std::optional<std::chrono::nanoseconds> timeout{};

@@ -193,6 +193,8 @@ void write_result(json_writer& out, const search_result& result, const search_re
   write_shards(out.key("_shards"), result.shards);
   write_clusters(out, result.clusters);
   write_hits(out, result.found, request);
+  if (!result.aggregations.empty())
+    out.key("aggregations").raw(result.aggregations);
   if (!result.suggestions.empty())
     out.key("suggest").raw(result.suggestions);
   if (result.profile)
@@ -203,7 +205,8 @@ std::size_t estimated_size(const search_outcome& outcome) noexcept {
   const auto* result = std::get_if<search_result>(&outcome);
   if (result == nullptr)
     return 256;
-  return 256 + estimated_size(result->found) + result->suggestions.size() + result->hold_id.size();
+  return 256 + estimated_size(result->found) + result->aggregations.size() +
+         result->suggestions.size() + result->hold_id.size();
 }
 
 }  // namespace troupe

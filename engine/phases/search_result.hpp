@@ -89,6 +89,8 @@ struct search_result {
   hit_list found{};
   /// Set if the request has a `terminate_after`.
   std::optional<bool> terminated_early{};
+  /// The value of `aggregations`, or empty.
+  std::string aggregations{};
   /// The value of `suggest`, or empty.
   std::string suggestions{};
   /// The id of the scroll or point in time, or empty.

@@ -25,6 +25,17 @@ query query_for_group(const search_request& request, const index_queries& querie
                       std::move(wanted));
 }
 
+query within_scope(query wanted, const search_request& request, const index_queries& queries,
+                   schema::Target::Reader target) {
+  wanted = narrowed(std::move(wanted), queries.alias_filter);
+  if (request.slice)
+    wanted = narrowed(
+        std::move(wanted),
+        slice_filter(*request.slice, {*queries.fields, target.getContext().getSlot(),
+                                      target.getShardCount(), request.point_in_time.has_value()}));
+  return wanted;
+}
+
 }  // namespace
 
 searcher make_searcher(const view& documents, const search_request& request,
@@ -35,16 +46,15 @@ searcher make_searcher(const view& documents, const search_request& request,
             {.post_filter = queries.post_filter}};
   query wanted = queries.wanted;
   wanted.boost *= target.getBoost();
-  wanted = narrowed(std::move(wanted), queries.alias_filter);
-  if (request.slice)
-    wanted = narrowed(
-        std::move(wanted),
-        slice_filter(*request.slice, {*queries.fields, target.getContext().getSlot(),
-                                      target.getShardCount(), request.point_in_time.has_value()}));
   return {
       documents,
-      std::move(wanted),
+      within_scope(std::move(wanted), request, queries, target),
       {queries.post_filter, request.min_score, request.terminate_after, target.getIsProfiled()}};
+}
+
+query whole_scope(const search_request& request, const index_queries& queries,
+                  schema::Target::Reader target) {
+  return within_scope({match_all_query{}}, request, queries, target);
 }
 
 }  // namespace troupe

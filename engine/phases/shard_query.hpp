@@ -14,4 +14,8 @@ struct search_request;
 [[nodiscard]] searcher make_searcher(const view& documents, const search_request& request,
                                      const index_queries& queries, schema::Target::Reader target);
 
+/// What the alias's filter and the request's slice let through, whatever the query.
+[[nodiscard]] query whole_scope(const search_request& request, const index_queries& queries,
+                                schema::Target::Reader target);
+
 }  // namespace troupe

@@ -6,6 +6,8 @@
 #include <limits>
 #include <utility>
 
+#include "engine/aggregate/aggregate.hpp"
+#include "engine/phases/aggregation_memory.hpp"
 #include "engine/phases/collapse.hpp"
 #include "engine/phases/group_survey.hpp"
 #include "engine/phases/hit_selection.hpp"
@@ -43,6 +45,27 @@ void write_page(schema::FetchResult::Builder out, const written_page& page) {
 }
 
 }  // namespace
+
+/// An aggregator, with what it borrows and nothing else keeps.
+struct shard_search::aggregating {
+  explicit aggregating(const shard_search& owner)
+      : everything(whole_scope(owner.search_.request(), *owner.queries_, *owner.target_)),
+        pages(owner.source_of_pages()),
+        aggregator(*owner.search_.request().aggregations,
+                   {.fields = *owner.queries_->fields,
+                    .documents = *owner.shard_.documents,
+                    .context = owner.queries_->context,
+                    .matches = owner.searcher_,
+                    .everything = everything,
+                    .pages = pages,
+                    .memory = aggregation_memory(),
+                    .shard_count = owner.target_->getShardCount(),
+                    .max_buckets = owner.search_.source()->getMaxBuckets()}) {}
+
+  troupe::query everything;
+  page_source pages;
+  aggregate::shard_aggregator aggregator;
+};
 
 shard_search::shard_search(parsed_search search, searchable_shard shard,
                            message<schema::Target> target)
@@ -154,16 +177,31 @@ microseconds shard_search::plan_query(schema::QueryRequest::Reader request) {
   if (suggests())
     cost += suggest_cost(*search_.request().suggest,
                          {*queries_->fields, *shard_.documents, queries_->context});
+  if (aggregates()) {
+    aggregation_cost_ = microseconds{
+        aggregate::estimated_cost(*search_.request().aggregations, searcher_, *shard_.documents)};
+    cost += aggregation_cost_;
+  }
   return cost;
 }
 
+bool shard_search::is_first_page() const noexcept {
+  return !target_->hasGroup() && (!scroll_ || scroll_->is_at_start());
+}
+
+bool shard_search::aggregates() const noexcept {
+  return search_.request().aggregations && is_first_page();
+}
+
 bool shard_search::suggests() const noexcept {
-  return search_.request().suggest && !target_->hasGroup() && (!scroll_ || scroll_->is_at_start());
+  return search_.request().suggest && is_first_page();
 }
 
 message<schema::QueryResult> shard_search::query(stop_signal should_stop,
                                                  stop_signal is_cancelled) {
   const bool has_suggestions = suggests();
+  const bool has_aggregations = aggregates();
+  aggregating_.reset();
   ranked_ = rank(should_stop);
   written_page page;
   if (also_fetch_ && ranked_.hits.size() > wanted_.from) {
@@ -177,6 +215,8 @@ message<schema::QueryResult> shard_search::query(stop_signal should_stop,
   write_ranked(*result);
   if (also_fetch_)
     write_page(result->initFetched(), page);
+  if (has_aggregations)
+    write_aggregations(*result, should_stop);
   if (has_suggestions)
     write_suggestions(*result, should_stop);
   if (target_->getIsProfiled()) {
@@ -257,12 +297,31 @@ void shard_search::write_suggestions(schema::QueryResult::Builder out,
     out.setTimedOut(true);
 }
 
+void shard_search::write_aggregations(schema::QueryResult::Builder out, stop_signal should_stop) {
+  auto running = std::make_unique<aggregating>(*this);
+  if (!running->aggregator.collect(should_stop, out.initAggregations()))
+    out.setTimedOut(true);
+  if (!out.getAggregations().getIsComplete())
+    aggregating_ = std::move(running);
+}
+
+message<schema::RefineResult> shard_search::refine(schema::Refinement::Reader wanted,
+                                                   stop_signal should_stop) {
+  auto running = std::move(aggregating_);  // One that throws is of no more use.
+  expect_sound(running != nullptr, "request to refine");
+  message_builder<schema::RefineResult> result;
+  result->setTimedOut(!running->aggregator.refine(wanted, should_stop, result->initAggregations()));
+  aggregating_ = std::move(running);
+  return std::move(result).finish();
+}
+
 microseconds shard_search::fetch_cost(std::size_t hit_count) const noexcept {
   return hit_cost(wanted_, &queries_->extras) * hit_count;
 }
 
 message<schema::FetchResult> shard_search::fetch(schema::FetchRequest::Reader request,
                                                  stop_signal is_cancelled) {
+  aggregating_.reset();
   if (request.getRanks().size() > ranked_.hits.size())
     throw error{errors::internal, "a fetch asks for more hits than the shard has ranked"};
   std::vector<std::uint32_t> ranks;

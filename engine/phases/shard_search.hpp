@@ -58,23 +58,34 @@ public:
 
   /// Takes in what the coordinator has learnt from other shards, and returns the cost.
   [[nodiscard]] std::chrono::microseconds plan_query(schema::QueryRequest::Reader request);
-  /// Ranks the documents, and keeps the hits for `fetch`. `should_stop` ends the ranking, but only
+  /// Ranks and aggregates, and keeps the hits for `fetch`. `should_stop` ends the ranking, but only
   /// `is_cancelled` ends the fetch that may follow it.
   [[nodiscard]] message<schema::QueryResult> query(stop_signal should_stop,
                                                    stop_signal is_cancelled);
+
+  [[nodiscard]] std::chrono::microseconds refine_cost() const noexcept { return aggregation_cost_; }
+  /// Tells more of the aggregations that `query` left incomplete.
+  [[nodiscard]] message<schema::RefineResult> refine(schema::Refinement::Reader wanted,
+                                                     stop_signal should_stop);
 
   [[nodiscard]] std::chrono::microseconds fetch_cost(std::size_t hit_count) const noexcept;
   [[nodiscard]] message<schema::FetchResult> fetch(schema::FetchRequest::Reader request,
                                                    stop_signal is_cancelled);
 
 private:
+  struct aggregating;
+
   [[nodiscard]] ranking make_ranking() const;
   void use_statistics(schema::Statistics::Reader global);
+  /// False for inner hits, and for the later pages of a scroll.
+  [[nodiscard]] bool is_first_page() const noexcept;
   [[nodiscard]] bool suggests() const noexcept;
+  [[nodiscard]] bool aggregates() const noexcept;
   [[nodiscard]] ranked_hits rank(stop_signal should_stop);
   [[nodiscard]] ranked_hits find_explained() const;
   void write_ranked(schema::QueryResult::Builder out) const;
   void write_suggestions(schema::QueryResult::Builder out, stop_signal should_stop) const;
+  void write_aggregations(schema::QueryResult::Builder out, stop_signal should_stop);
   [[nodiscard]] page_source source_of_pages() const;
   [[nodiscard]] written_page load(std::span<const std::uint32_t> ranks, stop_signal is_cancelled);
 
@@ -91,6 +102,8 @@ private:
   std::unique_ptr<rescorer> rescorer_;
   std::unique_ptr<scroll_cursor> scroll_;
   std::unique_ptr<group_set> passed_groups_;
+  std::unique_ptr<aggregating> aggregating_;
+  std::chrono::microseconds aggregation_cost_{};
   bool also_fetch_ = false;
   ranked_hits ranked_;
 };

@@ -32,6 +32,8 @@ void check_answer(schema::GroupsResult::Reader answer, answer_limits limits);
 inline void check_answer(schema::Statistics::Reader answer, answer_limits /*limits*/) {
   check_statistics(answer);
 }
+/// The mergers of aggregations check what they read.
+inline void check_answer(schema::RefineResult::Reader /*answer*/, answer_limits /*limits*/) {}
 inline void check_answer(schema::CanMatchResult::Reader /*answer*/, answer_limits /*limits*/) {}
 
 }  // namespace troupe
