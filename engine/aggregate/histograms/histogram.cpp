@@ -69,6 +69,7 @@ protected:
                     "[minDocCount] must be greater than or equal to 0. Found [{}] in [{}]",
                     min_doc_count, given.name};
       }
+      form = min_doc_count == 0 ? shape::histogram : shape::buckets;
     } else if (!values.read(option)) {
       given.refuse(option);
     }

@@ -85,7 +85,7 @@ public:
 
   [[nodiscard]] finished_bucket bucket_at(std::int64_t step,
                                           const value_printer& printer) const override {
-    finished_bucket bucket{.position = key_at(step)};
+    finished_bucket bucket{.position = key_at(step), .children = {}};
     json_writer out{bucket.members};
     if (printer.is_formatted()) {
       bucket.label = printer.text_of(bucket.position);
@@ -239,7 +239,8 @@ std::unique_ptr<histogram_scale> make_date_scale(const date_rounding& rounding,
 }
 
 finished_bucket date_bucket(std::int64_t time, const value_printer& printer) {
-  finished_bucket bucket{.label = printer.text_of(time), .position = static_cast<double>(time)};
+  finished_bucket bucket{
+      .label = printer.text_of(time), .position = static_cast<double>(time), .children = {}};
   json_writer out{bucket.members};
   if (printer.is_formatted())
     out.key("key_as_string").string(bucket.label);
