@@ -58,8 +58,8 @@ int checked_zoom(std::int64_t zoom) {
 
 bool cell_grid::read(const json_value& option) {
   if (option.key() == "precision") {
-    precision_ =
-        scheme_ == scheme::tile ? checked_zoom(option.as_integer()) : read_geohash_precision(option);
+    precision_ = scheme_ == scheme::tile ? checked_zoom(option.as_integer())
+                                         : read_geohash_precision(option);
     return true;
   }
   if (option.key() != "bounds")

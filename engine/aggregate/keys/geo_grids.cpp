@@ -22,7 +22,9 @@ namespace {
 class cell_table {
 public:
   explicit cell_table(memory_account& memory)
-      : memory_(memory), buckets_(bucket_map::allocator_type{memory}), entries_(memory),
+      : memory_(memory),
+        buckets_(bucket_map::allocator_type{memory}),
+        entries_(memory),
         newest_(memory, none) {}
 
   [[nodiscard]] bucket_id bucket_of(bucket_id owner, std::int64_t cell) {
@@ -45,8 +47,8 @@ public:
       return std::pair{counts.of(bucket), cell_in(bucket)};
     };
     if (all.size() > most) {
-      std::ranges::nth_element(all, all.begin() + static_cast<std::ptrdiff_t>(most),
-                               std::greater{}, rank);
+      std::ranges::nth_element(all, all.begin() + static_cast<std::ptrdiff_t>(most), std::greater{},
+                               rank);
       all.resize(most);
     }
     std::ranges::sort(all, std::greater{}, rank);

@@ -13,7 +13,7 @@
 #include "engine/mapping/geo_point.hpp"
 #include "engine/mapping/number_key.hpp"
 #include "engine/query/geo/geo_options.hpp"
-#include "engine/query/query_context.hpp"
+#include "engine/query/query_parser.hpp"
 
 namespace troupe::aggregate {
 namespace {
@@ -45,8 +45,9 @@ std::vector<number_range> resolve_ranges(std::span<const written_range> ranges, 
 std::vector<shown_range> show_numbers(std::span<const written_range> written,
                                       std::vector<number_range> ranges, double lowest,
                                       const value_printer* printer) {
-  std::ranges::stable_sort(ranges, {},
-                           [](const number_range& one) { return std::pair{one.from, one.to}; });
+  std::ranges::stable_sort(ranges, {}, [](const number_range& one) {
+    return std::pair{one.from, one.to};
+  });
   std::vector<shown_range> shown;
   for (const number_range& range : ranges) {
     std::string bounds;

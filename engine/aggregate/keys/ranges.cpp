@@ -80,8 +80,8 @@ private:
     scope_.count_buckets(request_.ranges.size());
     if (shown_.empty())
       shown_ = request_.show(kind_.kind(), scope_.now);
-    finished made{.listed = request_.is_keyed ? finished::listing::keyed
-                                              : finished::listing::array};
+    finished made{.listed =
+                      request_.is_keyed ? finished::listing::keyed : finished::listing::array};
     for (const shown_range& range : shown_) {
       scope_.memory.take(2 * range.key.size() + range.bounds.size());
       std::string members;
