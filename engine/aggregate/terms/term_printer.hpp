@@ -18,6 +18,7 @@ public:
   /// Reads a shard's `value_kind`. Throws a 400 if its keys cannot be compared with the others'.
   void add_kind(partial_reader& in);
 
+  [[nodiscard]] bool has_values() const noexcept { return family_.has_value(); }
   /// For `typed_keys`.
   [[nodiscard]] std::string_view type() const noexcept;
   /// Writes `key` and perhaps `key_as_string`, and sets the bucket's label and position.
