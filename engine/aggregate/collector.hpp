@@ -85,6 +85,8 @@ public:
   /// it to use the bounds of zones and blocks; otherwise it calls `collect`.
   virtual void collect_run(doc_range docs, bucket_id owner);
   virtual void end_segment() {}
+  /// At the top, after the search's matches: collects any other documents that it covers.
+  virtual void collect_beyond_matches() {}
 
   /// Writes what holds for all owners, such as the field's type. Comes before each round of
   /// `write`.

@@ -61,6 +61,8 @@ struct shard_aggregator::parts {
           targets.push_back(top[place].get());
       collect_matches(shard.matches, targets, scored, shard);
     }
+    for (const std::unique_ptr<collector>& each : top)
+      each->collect_beyond_matches();
   }
 
   /// Has `write` fill each of `count` partials, or else leaves none if that is stopped.

@@ -110,7 +110,7 @@ private:
   }
 
   finished finish(bucket_id owner) override {
-    scope_.count_buckets(options_.slots());
+    search->count_buckets(options_.slots());
     const bool is_keyed = options_.are_named && options_.is_keyed;
     finished made{.listed = is_keyed ? finished::listing::keyed : finished::listing::array};
     for (std::uint32_t slot = 0; slot < options_.slots(); ++slot) {
@@ -156,8 +156,8 @@ private:
       const std::uint32_t slot = next_slot++;
       if (count_in(owner, slot) == 0)
         return;
-      scope_.count_buckets(1);
-      scope_.memory.take(2 * (label_parts.size() + ...));
+      search->count_buckets(1);
+      search->memory.take(2 * (label_parts.size() + ...));
       finished_bucket& bucket = made.buckets.emplace_back(finish_slot(owner, slot));
       (bucket.label.append(label_parts), ...);
       bucket.members = key_member_of(bucket.label);

@@ -70,7 +70,7 @@ void slot_merger::add(bucket_id owner, partial_reader& in) {
 void slot_merger::seek_proof(std::span<const bucket_id> owners, demands& out) {
   if (children.empty())
     return;
-  counted_vector<bucket_id> shown{scope_.memory};
+  counted_vector<bucket_id> shown{search->memory};
   for (const bucket_id owner : owners)
     for (std::uint32_t slot = 0; slot < slots_; ++slot)
       if (const bucket_id bucket = bucket_of(owner, slot);

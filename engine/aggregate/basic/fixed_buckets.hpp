@@ -39,15 +39,13 @@ public:
 
 protected:
   slot_merger(merge_scope& scope, std::uint32_t slots, bool shows_empty = true)
-      : scope_(scope), slots_(slots), shows_empty_(shows_empty), counts_(scope.memory) {}
+      : slots_(slots), shows_empty_(shows_empty), counts_(scope.memory) {}
 
   [[nodiscard]] std::int64_t count_in(bucket_id owner, std::uint32_t slot) const noexcept {
     return counts_.of(bucket_of(owner, slot));
   }
   /// With its count and its sub-aggregations.
   [[nodiscard]] finished_bucket finish_slot(bucket_id owner, std::uint32_t slot);
-
-  merge_scope& scope_;
 
 private:
   [[nodiscard]] bucket_id bucket_of(bucket_id owner, std::uint32_t slot) const noexcept;

@@ -1,22 +1,15 @@
-#include <algorithm>
 #include <array>
-#include <utility>
 
 #include "engine/aggregate/basic/fixed_buckets.hpp"
 #include "engine/aggregate/reading.hpp"
+#include "engine/aggregate/request.hpp"
 #include "engine/base/error.hpp"
 #include "engine/search/searcher.hpp"
 
 namespace troupe::aggregate {
 namespace {
 
-bool scores_anything_below(const aggregation& node) {
-  return std::ranges::any_of(node.children, [](const auto& child) {
-    return child->needs_scores() || scores_anything_below(*child);
-  });
-}
-
-/// Ignores the search's matches, and runs a search of its own before it is first written.
+/// Ignores the search's matches, and runs a search of its own after them.
 class global_collector final : public slot_collector {
 public:
   global_collector(shard_scope& shard, bool scored) : slot_collector(shard), scored_(scored) {}
@@ -38,9 +31,8 @@ public:
       put_run(docs, owner);
   }
 
-  void describe(partial_writer& /*out*/) override {
-    if (std::exchange(has_begun_, true))
-      return;
+  void collect_beyond_matches() override {
+    has_begun_ = true;
     const std::array<collector*, 1> targets{this};
     collect_matches(shard_.matches.related(shard_.everything), targets, scored_, shard_);
   }
@@ -62,7 +54,7 @@ public:
   bool needs_every_shard() const noexcept override { return true; }
 
   std::unique_ptr<collector> make_collector(shard_scope& shard) const override {
-    return std::make_unique<global_collector>(shard, scores_anything_below(*this));
+    return std::make_unique<global_collector>(shard, tree_needs_scores(*this));
   }
 };
 
