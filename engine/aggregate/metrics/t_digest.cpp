@@ -34,11 +34,13 @@ public:
     for (std::size_t place = 0; place < values.size(); place += values.size() / sample_size)
       sample.add(values[place]);
     first_ = key_of(sample.min);
-    shift_ = static_cast<unsigned>(std::bit_width((key_of(sample.max) - first_) >> bits));
+    width_ = key_of(sample.max) - first_;
+    shift_ = static_cast<unsigned>(std::bit_width(width_ >> bits));
   }
 
   [[nodiscard]] std::size_t cell_of(double value) const noexcept {
-    return std::min<std::size_t>((key_of(value) - first_) >> shift_, outside);
+    const std::uint64_t offset = key_of(value) - first_;
+    return offset <= width_ ? offset >> shift_ : outside;
   }
 
 private:
@@ -47,6 +49,7 @@ private:
   }
 
   std::uint64_t first_;
+  std::uint64_t width_;
   unsigned shift_;
 };
 
