@@ -136,6 +136,7 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"cluster.remote.*.seeds", seeds},
     {"cluster.remote.*.skip_unavailable", boolean},
     {"search.allow_expensive_queries", boolean, "true"},
+    {"search.max_buckets", integer, "65536"},
     {"search.default_keep_alive", duration, "5m"},
     {"search.max_keep_alive", duration, "24h"},
     {"search.max_open_scroll_context", integer, "500"},
@@ -161,7 +162,6 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"cluster.routing.allocation.node_initial_primaries_recoveries", integer},
     {"cluster.info.update.interval", duration},
     {"indices.recovery.max_bytes_per_sec", bytes, "40mb"},
-    {"search.max_buckets", integer, "65536"},
     {"logger.*", any},
 });
 

@@ -62,7 +62,7 @@ void aggregation_reducer::add(std::uint32_t slot, message<schema::Aggregations> 
     ++reduce_phases_;
     reduce();
   }
-  const std::size_t bytes = answer->totalSize().wordCount * sizeof(capnp::word);
+  const std::size_t bytes = byte_size(*answer);
   waiting_.push_back({slot, std::move(answer)});
   waiting_bytes_ += bytes;
   total_bytes_ += bytes;

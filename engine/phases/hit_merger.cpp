@@ -50,6 +50,13 @@ void expect_size(std::size_t size, std::size_t expected) {
 
 }  // namespace
 
+error incompatible_sort(std::string_view field) {
+  return {errors::illegal_argument,
+                "Can't sort on field [{}]; the field has incompatible sort types: [STRING] and "
+                "[NUMBER] across shards!",
+                field};
+}
+
 hit_merger::hit_merger(const hits_request& request, std::size_t batch_size)
     : request_(&request), batch_size_(batch_size) {
   for (const sort_request& key : request.sort)
@@ -100,10 +107,7 @@ void hit_merger::read_key(std::size_t key, schema::SortValues::Reader values, ru
                 "and different type in another index!"};
   order.is_unsigned = values.isUnsignedKeys();
   if (order.by_terms.value_or(values.isTerms()) != values.isTerms())
-    throw error{errors::illegal_argument,
-                "Can't sort on field [{}]; the field has incompatible sort types: [STRING] and "
-                "[NUMBER] across shards!",
-                request_->sort.at(key).field};
+    throw incompatible_sort(request_->sort.at(key).field);
   order.by_terms = values.isTerms();
   const auto read_numbers = [&](auto numbers) {
     expect_size(numbers.size(), into.hits.size());

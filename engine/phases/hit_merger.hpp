@@ -13,6 +13,7 @@
 
 namespace troupe {
 
+class error;
 struct hits_request;
 
 /// Where a hit is to be fetched from. Between hits that sort alike, the lesser address wins.
@@ -53,6 +54,9 @@ struct merged_hits {
   float max_score = std::numeric_limits<float>::quiet_NaN();
   std::uint32_t reduce_phases = 1;
 };
+
+/// The 400 for a field that one shard sorted as terms and another as numbers.
+[[nodiscard]] error incompatible_sort(std::string_view field);
 
 /// Merges the shards' sorted hits as they arrive. Their order of arrival makes no difference.
 class hit_merger {

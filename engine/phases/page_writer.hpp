@@ -39,6 +39,9 @@ struct page_source {
   const searcher& ranked_by;
   /// If set, turns the explanation of a document's first score into that of its last.
   std::function<explanation(doc_id, explanation)> explain_rescoring{};
+  /// If set, rescores the best `rescore_window` hits of a `top_hits` as the search does its own.
+  std::function<void(ranked_hits&, const std::function<bool()>& should_stop)> rescore{};
+  std::uint32_t rescore_window = 0;
   /// An explained hit shows these as `_shard` and `_node`.
   std::uint32_t shard_number = 0;
   std::string_view node_id{};

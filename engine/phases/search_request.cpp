@@ -11,7 +11,7 @@
 #include "engine/base/error.hpp"
 #include "engine/base/units.hpp"
 #include "engine/phases/request_checks.hpp"
-#include "engine/phases/top_hits.hpp"
+#include "engine/phases/top_hits/top_hits.hpp"
 #include "engine/query/query_parser.hpp"
 #include "engine/query/query_reader.hpp"
 #include "engine/search/ranking.hpp"

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <utility>
 
 #include "engine/aggregate/aggregate.hpp"
@@ -50,7 +51,7 @@ void write_page(schema::FetchResult::Builder out, const written_page& page) {
 struct shard_search::aggregating {
   explicit aggregating(const shard_search& owner)
       : everything(whole_scope(owner.search_.request(), *owner.queries_, *owner.target_)),
-        pages(owner.source_of_pages()),
+        pages(pages_of(owner)),
         aggregator(*owner.search_.request().aggregations,
                    {.fields = *owner.queries_->fields,
                     .documents = *owner.shard_.documents,
@@ -60,9 +61,26 @@ struct shard_search::aggregating {
                     .pages = pages,
                     .memory = aggregation_memory(),
                     .shard_count = owner.target_->getShardCount(),
-                    .max_buckets = owner.search_.source()->getMaxBuckets()}) {}
+                    .max_buckets = owner.search_.source()->getMaxBuckets(),
+ .is_limited = owner.search_.request().min_score || owner.search_.request().terminate_after > 0}) {}
+
+  /// `top_hits` gets a rescorer of its own, since one remembers which hits it has rescored.
+  [[nodiscard]] page_source pages_of(const shard_search& owner) {
+    page_source source = owner.source_of_pages();
+    if (!owner.rescorer_)
+      return source;
+    const auto& stages = owner.search_.request().rescore;
+    second.emplace(*owner.shard_.documents, stages, owner.queries_->rescore);
+    if (owner.rescoring_statistics_)
+      second->use_statistics(*owner.rescoring_statistics_);
+    source.rescore_window = widest_window(stages);
+    source.rescore = [this](ranked_hits& ranked, const std::function<bool()>& should_stop) { second->apply(ranked, should_stop); };
+    source.explain_rescoring = [this](doc_id doc, explanation first) { return second->explain(doc, std::move(first)); };
+    return source;
+  }
 
   troupe::query everything;
+  std::optional<rescorer> second;
   page_source pages;
   aggregate::shard_aggregator aggregator;
 };
@@ -133,8 +151,10 @@ void shard_search::use_statistics(schema::Statistics::Reader global) {
   check_statistics(global);
   statistics pooled;
   add_statistics(pooled, global);
-  if (rescorer_)
+  if (rescorer_) {
     rescorer_->use_statistics(pooled);
+    rescoring_statistics_ = std::make_unique<statistics>(pooled);
+  }
   searcher_.use_statistics(std::move(pooled));
 }
 
@@ -258,24 +278,14 @@ ranked_hits shard_search::find_explained() const {
 }
 
 void shard_search::write_ranked(schema::QueryResult::Builder out) const {
-  const auto hit_count = static_cast<unsigned>(ranked_.hits.size());
-  out.setHitCount(hit_count);
+  out.setHitCount(static_cast<unsigned>(ranked_.hits.size()));
   out.setTotal(ranked_.total);
   out.setMaxScore(ranked_.max_score);
   out.setTimedOut(ranked_.stopped);
   out.setTerminatedEarly(searcher_.terminated_early());
   if (order_.collapse != nullptr)
     write_groups(out.initGroups(), *order_.collapse, ranked_.groups);
-  if (columns_.empty()) {
-    auto scores = out.initSortValues(1)[0].initReals(hit_count);
-    for (unsigned rank = 0; rank < hit_count; ++rank)
-      scores.set(rank, ranked_.hits[rank].score);
-    return;
-  }
-  auto keys = out.initSortValues(static_cast<unsigned>(columns_.size()));
-  for (unsigned key = 0; key < keys.size(); ++key)
-    columns_[key].write(keys[key],
-                        {.values = ranked_.sort_values, .first = key, .stride = keys.size()});
+  write_sort_values(out, columns_, ranked_);
 }
 
 void shard_search::write_suggestions(schema::QueryResult::Builder out,

@@ -100,6 +100,7 @@ private:
   bool has_global_statistics_ = false;
   // Each of these is null unless the search needs it.
   std::unique_ptr<rescorer> rescorer_;
+  std::unique_ptr<statistics> rescoring_statistics_;
   std::unique_ptr<scroll_cursor> scroll_;
   std::unique_ptr<group_set> passed_groups_;
   std::unique_ptr<aggregating> aggregating_;

@@ -200,6 +200,20 @@ sort_value sort_column::last_value() const {
   return key_.descending ? std::string{} : std::string(address_bytes, '\xFF');
 }
 
+void write_sort_values(schema::QueryResult::Builder out, std::span<const sort_column> columns, const ranked_hits& ranked) {
+  const auto hit_count = static_cast<unsigned>(ranked.hits.size());
+  if (columns.empty()) {
+    auto scores = out.initSortValues(1)[0].initReals(hit_count);
+    for (unsigned rank = 0; rank < hit_count; ++rank)
+      scores.set(rank, ranked.hits[rank].score);
+    return;
+  }
+  auto keys = out.initSortValues(static_cast<unsigned>(columns.size()));
+  for (unsigned key = 0; key < keys.size(); ++key)
+    columns[key].write(keys[key],
+                        {.values = ranked.sort_values, .first = key, .stride = keys.size()});
+}
+
 void write_terms(schema::Terms::Builder out, strided_values terms) {
   auto ends = out.initEnds(terms.size());
   auto missing = out.initMissing(terms.size());

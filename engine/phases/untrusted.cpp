@@ -54,6 +54,14 @@ void check_statistics(schema::Statistics::Reader numbers) {
   }
 }
 
+void check_hit(std::string_view hit, json_document& parsed) {
+    try {
+      expect_sound(hit.ends_with('}') && !parsed.parse(hit).empty(), "hit");
+    } catch (const error&) {
+      expect_sound(false, "hit");  // The parser's own error would blame the client.
+    }
+}
+
 void check_hits(schema::FetchResult::Reader hits, std::size_t count) {
   expect_sound(hits.getEnds().size() == count, "number of hits");
   const std::string_view json = as_view(hits.getJson());
@@ -61,13 +69,8 @@ void check_hits(schema::FetchResult::Reader hits, std::size_t count) {
   std::uint32_t start = 0;
   for (const std::uint32_t end : hits.getEnds()) {
     expect_sound(start < end && end <= json.size(), "offset of a hit");
-    const std::string_view hit = json.substr(start, end - start);
+    check_hit(json.substr(start, end - start), parsed);
     start = end;
-    try {
-      expect_sound(hit.ends_with('}') && !parsed.parse(hit).empty(), "hit");
-    } catch (const error&) {
-      expect_sound(false, "hit");  // The parser's own error would blame the client.
-    }
   }
 }
 

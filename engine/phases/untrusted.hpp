@@ -10,6 +10,7 @@
 // could have written, before anything is sized or addressed by it.
 namespace troupe {
 
+class json_document;
 struct suggest_request;
 
 /// What a shard was asked for.
@@ -24,7 +25,9 @@ void expect_sound(bool is_sound, std::string_view what);
 
 void check_terms(schema::Terms::Reader terms, std::uint32_t count);
 void check_statistics(schema::Statistics::Reader numbers);
-/// There must be `count` hits, each a JSON object that can be copied into a reply.
+/// It must be a JSON object that can be copied into a reply. Overwrites `parsed`.
+void check_hit(std::string_view hit, json_document& parsed);
+/// There must be `count` such hits.
 void check_hits(schema::FetchResult::Reader hits, std::size_t count);
 
 void check_answer(schema::QueryResult::Reader answer, answer_limits limits);
