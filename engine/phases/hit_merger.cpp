@@ -52,9 +52,9 @@ void expect_size(std::size_t size, std::size_t expected) {
 
 error incompatible_sort(std::string_view field) {
   return {errors::illegal_argument,
-                "Can't sort on field [{}]; the field has incompatible sort types: [STRING] and "
-                "[NUMBER] across shards!",
-                field};
+          "Can't sort on field [{}]; the field has incompatible sort types: [STRING] and "
+          "[NUMBER] across shards!",
+          field};
 }
 
 hit_merger::hit_merger(const hits_request& request, std::size_t batch_size)

@@ -62,7 +62,8 @@ struct shard_search::aggregating {
                     .memory = aggregation_memory(),
                     .shard_count = owner.target_->getShardCount(),
                     .max_buckets = owner.search_.source()->getMaxBuckets(),
- .is_limited = owner.search_.request().min_score || owner.search_.request().terminate_after > 0}) {}
+                    .is_limited = owner.search_.request().min_score ||
+                                  owner.search_.request().terminate_after > 0}) {}
 
   /// `top_hits` gets a rescorer of its own, since one remembers which hits it has rescored.
   [[nodiscard]] page_source pages_of(const shard_search& owner) {
@@ -74,8 +75,12 @@ struct shard_search::aggregating {
     if (owner.rescoring_statistics_)
       second->use_statistics(*owner.rescoring_statistics_);
     source.rescore_window = widest_window(stages);
-    source.rescore = [this](ranked_hits& ranked, const std::function<bool()>& should_stop) { second->apply(ranked, should_stop); };
-    source.explain_rescoring = [this](doc_id doc, explanation first) { return second->explain(doc, std::move(first)); };
+    source.rescore = [this](ranked_hits& ranked, const std::function<bool()>& should_stop) {
+      second->apply(ranked, should_stop);
+    };
+    source.explain_rescoring = [this](doc_id doc, explanation first) {
+      return second->explain(doc, std::move(first));
+    };
     return source;
   }
 

@@ -200,7 +200,8 @@ sort_value sort_column::last_value() const {
   return key_.descending ? std::string{} : std::string(address_bytes, '\xFF');
 }
 
-void write_sort_values(schema::QueryResult::Builder out, std::span<const sort_column> columns, const ranked_hits& ranked) {
+void write_sort_values(schema::QueryResult::Builder out, std::span<const sort_column> columns,
+                       const ranked_hits& ranked) {
   const auto hit_count = static_cast<unsigned>(ranked.hits.size());
   if (columns.empty()) {
     auto scores = out.initSortValues(1)[0].initReals(hit_count);
@@ -211,7 +212,7 @@ void write_sort_values(schema::QueryResult::Builder out, std::span<const sort_co
   auto keys = out.initSortValues(static_cast<unsigned>(columns.size()));
   for (unsigned key = 0; key < keys.size(); ++key)
     columns[key].write(keys[key],
-                        {.values = ranked.sort_values, .first = key, .stride = keys.size()});
+                       {.values = ranked.sort_values, .first = key, .stride = keys.size()});
 }
 
 void write_terms(schema::Terms::Builder out, strided_values terms) {

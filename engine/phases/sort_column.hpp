@@ -93,7 +93,8 @@ private:
 };
 
 /// Writes `sortValues`, which are the scores if there are no columns.
-void write_sort_values(schema::QueryResult::Builder out, std::span<const sort_column> columns, const ranked_hits& ranked);
+void write_sort_values(schema::QueryResult::Builder out, std::span<const sort_column> columns,
+                       const ranked_hits& ranked);
 
 /// Writes terms, among which `std::monostate` is a missing one.
 void write_terms(schema::Terms::Builder out, strided_values terms);

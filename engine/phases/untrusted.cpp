@@ -55,11 +55,11 @@ void check_statistics(schema::Statistics::Reader numbers) {
 }
 
 void check_hit(std::string_view hit, json_document& parsed) {
-    try {
-      expect_sound(hit.ends_with('}') && !parsed.parse(hit).empty(), "hit");
-    } catch (const error&) {
-      expect_sound(false, "hit");  // The parser's own error would blame the client.
-    }
+  try {
+    expect_sound(hit.ends_with('}') && !parsed.parse(hit).empty(), "hit");
+  } catch (const error&) {
+    expect_sound(false, "hit");  // The parser's own error would blame the client.
+  }
 }
 
 void check_hits(schema::FetchResult::Reader hits, std::size_t count) {

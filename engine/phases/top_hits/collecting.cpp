@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/base/message.hpp"
 #include "engine/index/view.hpp"
 #include "engine/phases/hit_selection.hpp"
 #include "engine/phases/hits_request.hpp"
@@ -60,12 +61,16 @@ public:
       : wanted_(wanted),
         shard_(shard),
         source_(source_at(shard.pages, nested_path)),
-        columns_(sort_column::for_keys(wanted.sort, {.fields = shard.fields, .documents = shard.documents, .queries = shard.context, .nested_path = nested_path})),
+        columns_(sort_column::for_keys(wanted.sort, {.fields = shard.fields,
+                                                     .documents = shard.documents,
+                                                     .queries = shard.context,
+                                                     .nested_path = nested_path})),
         pages_(wanted, columns_, source_),
         rescores_(source_.rescore && columns_.empty()),
         window_(std::max(wanted.window(), rescores_ ? source_.rescore_window : 0)),
         tallies_(shard.memory),
-        owners_(shard.memory, owner_hits{counted_vector<candidate>{shard.memory}, counted_vector<kept_hit>{shard.memory}}),
+        owners_(shard.memory, owner_hits{counted_vector<candidate>{shard.memory},
+                                         counted_vector<kept_hit>{shard.memory}}),
         entered_(shard.memory),
         ranks_(shard.memory),
         first_ranks_(max_rows) {
@@ -204,12 +209,13 @@ private:
       shard_.memory.take(kept.value_bytes());
     }
     own.heap.clear();
-    std::sort(own.best.begin(), own.best.end(), [this](const kept_hit& left, const kept_hit& right) {
-      for (std::size_t key = 0; key < keys_.size(); ++key)
-        if (const int order = compare(left.values[key], right.values[key], keys_[key]))
-          return order < 0;
-      return left.hit.doc < right.hit.doc;
-    });
+    std::sort(own.best.begin(), own.best.end(),
+              [this](const kept_hit& left, const kept_hit& right) {
+                for (std::size_t key = 0; key < keys_.size(); ++key)
+                  if (const int order = compare(left.values[key], right.values[key], keys_[key]))
+                    return order < 0;
+                return left.hit.doc < right.hit.doc;
+              });
     for (; own.best.size() > window_; own.best.pop_back())
       shard_.memory.give_back(own.best.back().value_bytes());
   }
@@ -263,7 +269,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<collector> make_top_hits_collector(const hits_request& wanted, std::string_view nested_path, shard_scope& shard) {
+std::unique_ptr<collector> make_top_hits_collector(const hits_request& wanted,
+                                                   std::string_view nested_path,
+                                                   shard_scope& shard) {
   return std::make_unique<top_hits_collector>(wanted, nested_path, shard);
 }
 

@@ -64,7 +64,10 @@ public:
     partial_reader::expect(count <= wanted_.window());
     for (std::size_t rank = 0; rank < count; ++rank)
       own.hits.push_back(read_hit(in));
-    std::sort(own.hits.begin(), own.hits.end(), [this](const shard_hit& left, const shard_hit& right) { return sorts_before(left, right); });
+    std::sort(own.hits.begin(), own.hits.end(),
+              [this](const shard_hit& left, const shard_hit& right) {
+                return sorts_before(left, right);
+              });
     for (; own.hits.size() > wanted_.window(); own.hits.pop_back())
       scope_.memory.give_back(own.hits.back().bytes);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/aggregate/basic/nested.hpp"
 #include "engine/aggregate/reading.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
@@ -22,11 +23,13 @@ public:
         refuse_key(option);
     common.finish();
     if (wanted_.size == 0)
-      throw error{errors::illegal_argument, "[size] of the [top_hits] aggregation [{}] must be greater than 0", given.name};
+      throw error{errors::illegal_argument,
+                  "[size] of the [top_hits] aggregation [{}] must be greater than 0", given.name};
   }
 
   [[nodiscard]] std::unique_ptr<collector> make_collector(shard_scope& shard) const override {
-    const std::int64_t limit = shard.fields.index_settings().integer("index.max_inner_result_window", 100);
+    const std::int64_t limit =
+        shard.fields.index_settings().integer("index.max_inner_result_window", 100);
     if (const std::int64_t window = std::int64_t{wanted_.from} + wanted_.size; window > limit)
       throw error{errors::illegal_argument,
                   "Top hits result window is too large, the top hits aggregator [{}]'s from + size "
@@ -34,7 +37,7 @@ public:
                   "changing the [index.max_inner_result_window] index level setting.",
                   name, limit, window};
     check_page(wanted_, nullptr, shard.fields, shard.context);
-    return make_top_hits_collector(wanted_, nested_path_of(*this), shard);
+    return make_top_hits_collector(wanted_, nested_path_around(*this), shard);
   }
 
   [[nodiscard]] std::unique_ptr<merger> make_merger(merge_scope& scope) const override {
