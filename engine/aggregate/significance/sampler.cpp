@@ -1,14 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <span>
 #include <tuple>
-#include <utility>
 
-#include "engine/aggregate/collector.hpp"
-#include "engine/aggregate/merger.hpp"
+#include "engine/aggregate/basic/fixed_buckets.hpp"
 #include "engine/aggregate/reading.hpp"
 #include "engine/base/error.hpp"
 
@@ -28,12 +25,13 @@ struct sampled_doc {
 };
 
 /// Keeps each owner's best documents in a heap. The children see those only once they are wanted.
-class sampler_collector final : public collector {
+class sampler_collector final : public slot_collector {
 public:
   sampler_collector(std::size_t size, shard_scope& shard)
-      : shard_(shard), size_(size), samples_(shard.memory, sample(shard.memory)) {}
+      : slot_collector(shard), size_(size), samples_(shard.memory, sample(shard.memory)) {}
 
   void begin_segment(std::size_t index) override { segment_ = static_cast<std::uint32_t>(index); }
+  void end_segment() override {}
 
   void collect(const doc_rows& rows) override {
     sample* const samples = samples_.up_to(rows.owner_end);
@@ -47,13 +45,9 @@ public:
         best.pop_back();
       }
       best.push_back(offered);
+      counts_[offered.owner] = static_cast<std::uint32_t>(best.size());
       std::push_heap(best.begin(), best.end());
     }
-  }
-
-  void write(bucket_id owner, partial_writer& out) override {
-    out.integer(std::ssize(samples_.of(owner)));
-    out.bucket(owner);
   }
 
   void prepare_children(std::span<const bucket_id> buckets) override {
@@ -98,44 +92,14 @@ private:
       child->end_segment();
   }
 
-  shard_scope& shard_;
   std::size_t size_;
   std::uint32_t segment_ = 0;
   bucket_array<sample> samples_;
 };
 
-class sampler_merger final : public merger {
+class sampler_aggregation final : public single_bucket_aggregation {
 public:
-  explicit sampler_merger(merge_scope& scope) : counts_(scope.memory) {}
-
-  void add(bucket_id owner, partial_reader& in) override {
-    const std::int64_t count = in.integer();
-    partial_reader::expect(count >= 0 && count <= std::numeric_limits<doc_id>::max());
-    counts_[owner] += count;
-    in.bucket(owner);
-  }
-
-  void seek_proof(std::span<const bucket_id> owners, demands& out) override {
-    seek_proof_in(owners, out);
-  }
-
-  [[nodiscard]] double number(bucket_id owner, std::string_view /*property*/) override {
-    return static_cast<double>(counts_.of(owner));
-  }
-
-private:
-  [[nodiscard]] finished finish(bucket_id owner) override {
-    finished result{.listed = finished::listing::inlined};
-    result.buckets.push_back({.doc_count = counts_.of(owner), .children = results_in(owner)});
-    return result;
-  }
-
-  bucket_array<std::int64_t> counts_;
-};
-
-class sampler_aggregation final : public aggregation {
-public:
-  explicit sampler_aggregation(const definition& given) : aggregation(shape::one_bucket) {
+  explicit sampler_aggregation(const definition& given) {
     for (const json_value& option : given.body.as_object()) {
       if (option.key() != "shard_size")
         given.refuse(option);
@@ -149,12 +113,6 @@ public:
 
   [[nodiscard]] std::unique_ptr<collector> make_collector(shard_scope& shard) const override {
     return std::make_unique<sampler_collector>(size_, shard);
-  }
-  [[nodiscard]] std::unique_ptr<merger> make_merger(merge_scope& scope) const override {
-    return std::make_unique<sampler_merger>(scope);
-  }
-  [[nodiscard]] bool has_number(std::string_view property) const override {
-    return property.empty() || property == "doc_count";
   }
   [[nodiscard]] bool needs_scores() const noexcept override { return true; }
   [[nodiscard]] bool is_bulky() const noexcept override { return true; }
