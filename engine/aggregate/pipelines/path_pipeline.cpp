@@ -61,6 +61,8 @@ void path_pipeline::deliver(finished result, std::vector<finished>& results,
                             merge_scope& scope) const {
   scope.memory.take(sizeof(finished) + name.size() + result.members.size() +
                     result.numbers.size() * sizeof(decltype(result.numbers)::value_type));
+  if (result.type.empty())
+    result.type = type;
   result.name = name;
   result.meta = meta;
   results.push_back(std::move(result));

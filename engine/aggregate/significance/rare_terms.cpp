@@ -67,7 +67,7 @@ private:
   }
 
   [[nodiscard]] finished finish(bucket_id owner) override {
-    finished result{.type = "umrareterms", .listed = finished::listing::array};
+    finished result{.type = "sterms", .listed = finished::listing::array};
     if (has_values())
       result.type = has_integers() ? "lrareterms" : "srareterms";
     const std::vector<bucket_id> buckets = chosen(owner);
