@@ -41,7 +41,8 @@ def date_histogram(draw: Draw) -> Json:
         body |= draw.options(time_zone=ZONES[:2])
     else:
         body |= draw.options(0.6, time_zone=ZONES)
-    if draw.chance(0.3):
+    # OpenSearch adds an offset to `extended_bounds` twice, and so makes buckets off the grid.
+    if "offset" not in body and draw.chance(0.4):
         start, end = sorted([library.date(draw), library.date(draw)])
         body[draw.choice(["hard_bounds", "extended_bounds"])] = {"min": start, "max": end}
     elif draw.chance(0.3):
@@ -55,7 +56,8 @@ def auto_date_histogram(draw: Draw) -> Json:
     body = {"field": "added"} | draw.options(
         0.5,
         buckets=[1, 3, 5, 12, 60],
-        minimum_interval=["minute", "day", "month", "year"],
+        # OpenSearch fails on `year`.
+        minimum_interval=["minute", "day", "month"],
         time_zone=ZONES[:3],
         format=["yyyy-MM-dd"],
     )
