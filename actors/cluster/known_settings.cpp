@@ -10,6 +10,7 @@
 #include "actors/cluster/remote_clusters.hpp"
 #include "engine/base/error.hpp"
 #include "engine/base/wildcard.hpp"
+#include "engine/phases/aggregation_memory.hpp"
 
 namespace troupe {
 namespace {
@@ -136,6 +137,7 @@ constexpr auto cluster_settings = std::to_array<known_setting>({
     {"cluster.remote.*.seeds", seeds},
     {"cluster.remote.*.skip_unavailable", boolean},
     {"search.allow_expensive_queries", boolean, "true"},
+    {aggregation_memory_setting, memory, default_aggregation_memory},
     {"search.max_buckets", integer, "65536"},
     {"search.default_keep_alive", duration, "5m"},
     {"search.max_keep_alive", duration, "24h"},
@@ -190,6 +192,9 @@ void known_setting::check(const settings& source, std::string_view name) const {
       break;
     case bytes:
       std::ignore = source.bytes(name, 0);
+      break;
+    case memory:
+      std::ignore = parse_memory(source.text(name), name);
       break;
     case duration:
       std::ignore = source.duration(name, {});

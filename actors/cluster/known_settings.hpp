@@ -15,6 +15,8 @@ enum class setting_type : std::uint8_t {
   integer,
   real,
   bytes,
+  /// Bytes, or a percentage of the machine's.
+  memory,
   duration,
   choice,
   seeds

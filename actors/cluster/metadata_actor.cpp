@@ -13,6 +13,7 @@
 #include "actors/cluster/placement_writer.hpp"
 #include "actors/runtime/actor.hpp"
 #include "actors/runtime/log.hpp"
+#include "engine/phases/aggregation_memory.hpp"
 
 namespace troupe {
 namespace {
@@ -164,6 +165,9 @@ private:
       return;
     shown_ = keeper_->state();
     const state_ptr state = membership_->own_view();
+    aggregation_memory().set_limit(parse_memory(
+        state->globals().settings.text(aggregation_memory_setting, default_aggregation_memory),
+        aggregation_memory_setting));
     node_.published.store(state);
     const auto sent = unanswered_.insert(std::exchange(revision_, state->origin().revision));
     ask_from(self_, host_, caf::infinite, apply_state{state},

@@ -237,6 +237,7 @@ private:
     merged_hits page = answers_.finish(result_);
     if (aggregations_) {
       result_.reduce_phases = std::max(result_.reduce_phases, aggregations_->reduce_phases());
+      aggregations_->abandon();
       drop_lost_winners(page);
     }
     if (plan_.scope->shards.empty())

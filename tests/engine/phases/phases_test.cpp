@@ -103,7 +103,6 @@ BOOST_AUTO_TEST_CASE(what_is_wrong_or_unsupported_is_named) {
       {R"({"from":-2})", "[from] parameter cannot be negative"},
       {R"({"size":3000000000})", "[size] is out of range"},
       {R"({"timeout":5})", "[timeout]"},
-      {R"({"aggs":{"a":{}}})", "400 illegal_argument_exception: [aggs] is not supported yet"},
       {R"({"knn":{"k":1}})", "[knn] is not supported yet"},
       {R"({"terminate_after":-1})", "terminateAfter must be > 0"},
       {R"({"indices_boost":[{"a":1,"b":2}]})", "one index in [indices_boost]"},
