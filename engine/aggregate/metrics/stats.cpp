@@ -82,13 +82,22 @@ struct stats_figures {
   std::array<named_figure, 6> bounds{};
 };
 
+double read_sigma(const json_value& option) {
+  try {
+    return option.as_double();
+  } catch (const error& cause) {
+    throw error{errors::malformed_json, "[extended_stats] failed to parse field [sigma]"}.caused_by(
+        cause);
+  }
+}
+
 class stats_metric final : public field_metric {
 public:
   stats_metric(const definition& given, stats_level level)
       : field_metric(level < stats_level::stats ? shape::one_number : shape::metric), level(level) {
     for (const json_value& option : given.body.as_object()) {
       if (level == stats_level::extended && option.key() == "sigma")
-        sigma = option.as_double();
+        sigma = read_sigma(option);
       else if (!values.read(option))
         given.refuse(option);
     }
