@@ -170,6 +170,7 @@ value_origin unmapped_origin(const value_request& request, std::span<const value
 }  // namespace
 
 std::optional<field_type> type_hinted_by(std::string_view value_type) noexcept {
+  // As in Elasticsearch, only a fraction in `missing` makes an unmapped number a double.
   constexpr auto hints = std::to_array<std::pair<std::string_view, field_type>>({
       {"string", field_type::keyword},
       {"byte", field_type::int64},
@@ -177,10 +178,10 @@ std::optional<field_type> type_hinted_by(std::string_view value_type) noexcept {
       {"integer", field_type::int64},
       {"long", field_type::int64},
       {"unsigned_long", field_type::uint64},
-      {"float", field_type::float64},
-      {"double", field_type::float64},
-      {"number", field_type::float64},
-      {"numeric", field_type::float64},
+      {"float", field_type::int64},
+      {"double", field_type::int64},
+      {"number", field_type::int64},
+      {"numeric", field_type::int64},
       {"date", field_type::date},
       {"ip", field_type::ip},
       {"boolean", field_type::boolean},
