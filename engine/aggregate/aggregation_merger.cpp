@@ -16,37 +16,6 @@ constexpr std::array<bucket_id, 1> top_owner{0};
 /// Far more than each level of the deepest tree needs. It ends the talk with a shard that lies.
 constexpr std::size_t max_rounds = 8 * request::max_depth;
 
-/// What one merger asks of one shard in one round.
-struct open_demand {
-  explicit open_demand(memory_account& memory)
-      : terms(memory), owners_on_shard(memory), owners(memory) {}
-
-  partial_writer terms;
-  counted_vector<bucket_id> owners_on_shard;
-  counted_vector<bucket_id> owners;
-};
-
-struct shard_progress {
-  bool has_answered = false;
-  bool can_refine = false;
-  /// By `aggregation::place`.
-  std::map<std::uint32_t, open_demand> awaited{};
-};
-
-message<schema::Refinement> refinement_of(const shard_progress& shard) {
-  message_builder<schema::Refinement> built;
-  auto list = built->initDemands(static_cast<unsigned>(shard.awaited.size()));
-  unsigned next = 0;
-  for (const auto& [place, demand] : shard.awaited) {
-    auto out = list[next++];
-    out.setAggregation(place);
-    auto terms = out.initTerms();
-    demand.terms.copy_to(terms);
-    terms.setOwners(kj::arrayPtr(demand.owners_on_shard.data(), demand.owners_on_shard.size()));
-  }
-  return std::move(built).finish();
-}
-
 }  // namespace
 
 class aggregation_merger::parts final : public demands {
@@ -132,6 +101,37 @@ public:
   }
 
 private:
+  /// What one merger asks of one shard in one round.
+  struct open_demand {
+    explicit open_demand(memory_account& memory)
+        : terms(memory), owners_on_shard(memory), owners(memory) {}
+
+    partial_writer terms;
+    counted_vector<bucket_id> owners_on_shard;
+    counted_vector<bucket_id> owners;
+  };
+
+  struct shard_progress {
+    bool has_answered = false;
+    bool can_refine = false;
+    /// By `aggregation::place`.
+    std::map<std::uint32_t, open_demand> awaited{};
+  };
+
+  static message<schema::Refinement> refinement_of(const shard_progress& shard) {
+    message_builder<schema::Refinement> built;
+    auto list = built->initDemands(static_cast<unsigned>(shard.awaited.size()));
+    unsigned next = 0;
+    for (const auto& [place, demand] : shard.awaited) {
+      auto out = list[next++];
+      out.setAggregation(place);
+      auto terms = out.initTerms();
+      demand.terms.copy_to(terms);
+      terms.setOwners(kj::arrayPtr(demand.owners_on_shard.data(), demand.owners_on_shard.size()));
+    }
+    return std::move(built).finish();
+  }
+
   void list(merger& each) {
     by_place_.push_back(&each);
     for (const std::unique_ptr<merger>& child : each.children)

@@ -49,17 +49,20 @@ public:
   counted_allocator(const counted_allocator<Other>& other) noexcept : account_(&other.account()) {}
 
   [[nodiscard]] T* allocate(std::size_t count) {
-    account_->take(count * sizeof(T));
+    account_->take(count * element_bytes());
     return std::allocator<T>{}.allocate(count);
   }
   void deallocate(T* memory, std::size_t count) noexcept {
-    account_->give_back(count * sizeof(T));
+    account_->give_back(count * element_bytes());
     std::allocator<T>{}.deallocate(memory, count);
   }
   [[nodiscard]] memory_account& account() const noexcept { return *account_; }
   bool operator==(const counted_allocator&) const = default;
 
 private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a deque allocates pointers too.
+  static constexpr std::size_t element_bytes() noexcept { return sizeof(T); }
+
   memory_account* account_;
 };
 
