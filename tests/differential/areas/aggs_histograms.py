@@ -13,7 +13,7 @@ def shared_options(draw: Draw) -> Json:
 
 def histogram(draw: Draw) -> Json:
     field, scale = draw.choice([("stars", 1), ("price", 5), ("sizes", 50), ("unmapped", 1)])
-    body = {"field": field, "interval": scale * draw.choice([1, 2.5, 7, 0.7, 30])}
+    body = {"field": field, "interval": scale * draw.choice([1, 2.5, 7, 0.75, 30])}
     body |= shared_options(draw) | draw.options(0.2, missing=[0, 17], format=["0.00"])
     bounds = {"min": scale * draw.randint(-5, 8), "max": scale * draw.randint(8, 25)}
     # OpenSearch holds `hard_bounds` against the key less the offset.
@@ -35,14 +35,15 @@ def date_histogram(draw: Draw) -> Json:
             [{"calendar_interval": unit} for unit in ["day", "hour", "1m"]]
             + [{"fixed_interval": length} for length in ["90m", "12h", "1d"]]
         )
-    # OpenSearch adds an offset in elapsed time, which shows where the clocks change.
+    # OpenSearch adds an offset in elapsed time, which shows where the clocks change. It also adds
+    # it twice to the keys of empty buckets.
     if draw.chance(0.3):
+        body["min_doc_count"] = 1
         body["offset"] = draw.choice(["+6h", "-1d", "90m"])
         body |= draw.options(time_zone=ZONES[:2])
     else:
         body |= draw.options(0.6, time_zone=ZONES)
-    # OpenSearch adds an offset to `extended_bounds` twice, and so makes buckets off the grid.
-    if "offset" not in body and draw.chance(0.4):
+    if draw.chance(0.3):
         start, end = sorted([library.date(draw), library.date(draw)])
         body[draw.choice(["hard_bounds", "extended_bounds"])] = {"min": start, "max": end}
     elif draw.chance(0.3):
