@@ -6,6 +6,7 @@
 
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
+#include <fmt/format.h>
 
 #include "engine/aggregate/merger.hpp"
 #include "engine/base/error.hpp"
