@@ -133,7 +133,7 @@ private:
     /// Rows must ascend. False if the document gets no key.
     bool move_to(std::size_t row) noexcept {
       std::size_t start = row;
-      if (found.rows == nullptr) {
+      if (found.rows == nullptr && !found.values.empty()) {
         next = row + 1;
       } else {
         while (next < found.values.size() && found.rows[next] < row)
