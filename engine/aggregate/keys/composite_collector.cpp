@@ -29,9 +29,10 @@ std::size_t places_within(std::span<const std::int64_t> values, const source_rea
   for (std::size_t start = 0; start < values.size(); start += 64) {
     const std::size_t count = std::min<std::size_t>(64, values.size() - start);
     std::uint64_t mask = 0;
-    for (std::uint64_t bit = 0; bit < count; ++bit)
-      mask |= std::uint64_t{static_cast<std::uint64_t>(values[start + bit]) - least <= width}
-              << bit;
+    for (std::uint64_t bit = 0; bit < count; ++bit) {
+      const bool is_inside = static_cast<std::uint64_t>(values[start + bit]) - least <= width;
+      mask |= static_cast<std::uint64_t>(is_inside) << bit;
+    }
     for (; mask != 0; mask &= mask - 1)
       out[found++] =
           static_cast<std::uint32_t>(start) + static_cast<std::uint32_t>(std::countr_zero(mask));
