@@ -121,7 +121,9 @@ bool value_printer::is_formatted() const noexcept {
 }
 
 std::string value_printer::text_of(double number) const {
-  if (parts_->dates || parts_->type == field_type::boolean)
+  if (parts_->type == field_type::boolean)
+    return number != 0 ? "true" : "false";
+  if (parts_->dates)
     return text_of(saturated_integer(number));
   return parts_->decimals ? parts_->decimals->print(number) : java_spelling(number);
 }
