@@ -6,26 +6,25 @@ from model import Case, Draw, Index, Json
 
 def source(draw: Draw) -> tuple[Json, Json]:
     """With a value for `after`."""
-    kind, body, after = draw.choice(
-        [
-            ("terms", {"field": "tags"}, draw.word()),
-            ("terms", {"field": "title.raw"}, draw.word()),
-            ("terms", {"field": "stars"}, draw.randint(0, 20)),
-            ("terms", {"field": "price"}, draw.randint(0, 100) + 0.5),
-            ("histogram", {"field": "price", "interval": draw.choice([2.5, 30])}, 30.0),
-            (
-                "date_histogram",
-                {"field": "added", "calendar_interval": draw.choice(["day", "week", "month"])}
-                | draw.options(0.4, time_zone=["Europe/Berlin", "-03:30"]),
-                1717200000000,
-            ),
-            (
-                "date_histogram",
-                {"field": "added", "fixed_interval": "30d", "format": "yyyy-MM-dd"},
-                "2024-05-01",
-            ),
-        ]
-    )
+    kinds: list[tuple[str, Json, Json]] = [
+        ("terms", {"field": "tags"}, draw.word()),
+        ("terms", {"field": "title.raw"}, draw.word()),
+        ("terms", {"field": "stars"}, draw.randint(0, 20)),
+        ("terms", {"field": "price"}, draw.randint(0, 100) + 0.5),
+        ("histogram", {"field": "price", "interval": draw.choice([2.5, 30])}, 30.0),
+        (
+            "date_histogram",
+            {"field": "added", "calendar_interval": draw.choice(["day", "week", "month"])}
+            | draw.options(0.4, time_zone=["Europe/Berlin", "-03:30"]),
+            1717200000000,
+        ),
+        (
+            "date_histogram",
+            {"field": "added", "fixed_interval": "30d", "format": "yyyy-MM-dd"},
+            "2024-05-01",
+        ),
+    ]
+    kind, body, after = draw.choice(kinds)
     options = draw.options(0.4, order=["asc", "desc"], missing_bucket=[True])
     if "missing_bucket" in options:
         options |= draw.options(0.4, missing_order=["first", "last"])
@@ -67,7 +66,9 @@ def date_range(draw: Draw) -> Json:
 
 
 def geo_distance(draw: Draw) -> Json:
-    body: Json = {"field": "place", "origin": library.point(draw), "unit": draw.choice(["km", "mi"])}
+    """The ranges ascend, because the peer miscounts any others."""
+    body: Json = {"field": "place", "origin": library.point(draw)}
+    body["unit"] = draw.choice(["km", "mi"])
     body |= ranges(draw, [900, 3000, 5000, 9000, 15000])
     body |= draw.options(0.3, distance_type=["arc", "plane"])
     return {"geo_distance": body} | library.sub_aggregations(draw)
