@@ -151,7 +151,8 @@ private:
     std::vector<std::uint32_t> slots = shards_.slots_in(shard_state::ready);
     if (!promises_.empty())
       std::ranges::stable_sort(slots, {}, [this](std::uint32_t slot) { return promises_[slot]; });
-    if (plan_.search.request().aggregations && !plan_.group)
+    // As in Elasticsearch, the reply to a search of no shard has no aggregations.
+    if (plan_.search.request().aggregations && !plan_.group && !slots.empty())
       aggregations_.emplace(self_, node_, plan_, [this](auto handle) { step(handle); });
     has_one_shard_ = slots.size() == 1;
     begin(query, slots,
