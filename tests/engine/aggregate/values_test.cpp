@@ -7,6 +7,8 @@
 #include <deque>
 #include <random>
 
+#include <fmt/format.h>
+
 #include "engine/aggregate/aggregate.hpp"
 #include "engine/aggregate/basic/fixed_buckets.hpp"
 #include "engine/base/json.hpp"
