@@ -7,7 +7,7 @@ METRICS: Json = {
     "mean": {"avg": {"field": "stars"}},
     "total": {"sum": {"field": "sizes"}},
     "spread": {"stats": {"field": "sizes"}},
-    "few": {"filter": {"range": {"stars": {"lt": 8}}}, "aggs": {"top": {"max": {"field": "sizes"}}}},
+    "few": {"filter": {"range": {"stars": {"lt": 8}}}, "aggs": {"hi": {"max": {"field": "sizes"}}}},
     "kinds": {"terms": {"field": "tags", "size": 100}},
 }
 PATHS = [
@@ -18,7 +18,7 @@ PATHS = [
     "spread.min",
     "spread[count]",
     "few>_count",
-    "few>top",
+    "few>hi",
     "kinds._bucket_count",
 ]
 POLICIES = ["skip", "insert_zeros"]

@@ -51,12 +51,16 @@ def by_key(answer: Json) -> Json:
     }
 
 
+def found_terms(answer: Json) -> Json:
+    return by_key(answer["aggregations"])
+
+
 def telling_terms(draw: Draw) -> Case:
     made = significant(draw)
     if draw.chance(0.3):
         made = {"sampler": draw.options(0.8, shard_size=[1, 5, 30]), "aggs": {"inner": made}}
     body = {"size": 0, "query": {"match": {"body": draw.word()}}, "aggs": {"found": made}}
-    return Case(body, draw.choice(["_search", "_search?typed_keys=true"]), view=by_key)
+    return Case(body, draw.choice(["_search", "_search?typed_keys=true"]), view=found_terms)
 
 
 def against_a_background(draw: Draw) -> Index:
