@@ -32,7 +32,7 @@ public:
   /// double, and settles a tie by its exact value: 0.15 is a little less than it seems.
   [[nodiscard]] std::string print(double number) const {
     if (!std::isfinite(number))
-      return print_by(plain_, number);
+      return print_by(plain_, std::isnan(number) ? std::abs(number) : number);
     number *= plain_.getMultiplier();
     const long double exact = std::abs(number);
     const long double spelled = as_spelled(std::abs(number));

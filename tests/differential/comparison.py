@@ -15,7 +15,23 @@ def difference(ours: Answer, theirs: Answer, case: Case) -> str | None:
         if 400 <= ours.status < 500 and theirs.status >= 400:
             return None
         return mismatch("status", [ours.status, ours.body], [theirs.status, theirs.body])
-    return compare("", case.view(ours.body), case.view(theirs.body))
+    bodies = [ours.body, theirs.body]
+    if "aggregations" in theirs.body:
+        bodies = [without_noise(body) for body in bodies]
+    return compare("", case.view(bodies[0]), case.view(bodies[1]))
+
+
+def without_noise(body: Json) -> Json:
+    """OpenSearch calls a count by a shortcut an early end, and adds an empty `meta` at times."""
+    if isinstance(body, list):
+        return [without_noise(each) for each in body]
+    if not isinstance(body, dict):
+        return body
+    return {
+        key: without_noise(value)
+        for key, value in body.items()
+        if key != "terminated_early" and (key, value) != ("meta", {})
+    }
 
 
 def mismatch(path: str, ours: Json, theirs: Json) -> str:

@@ -67,15 +67,10 @@ def sub_aggregations(draw: Draw) -> Json:
     return {"aggs": made} if made else {}
 
 
-def without_termination(body: Json) -> Json:
-    """OpenSearch says that a search of no hits ended early whenever it counts by a shortcut."""
-    return {key: value for key, value in body.items() if key != "terminated_early"}
-
-
 def aggregation_case(draw: Draw) -> Case:
     body = {"size": 0, "aggs": draw.aggregations(1)} | draw.options(0.4, query=[draw.query()])
     path = draw.choice(["_search", "_search?typed_keys=true"])
-    return Case(body, path, view=without_termination)
+    return Case(body, path)
 
 
 def aggregating(draw: Draw) -> Index:

@@ -1,5 +1,7 @@
 """Significant terms, rare terms and samples."""
 
+from operator import itemgetter
+
 import library
 from model import Case, Draw, Index, Json
 
@@ -46,7 +48,7 @@ def by_key(answer: Json) -> Json:
     if not isinstance(answer, dict):
         return answer
     return {
-        name: sorted(value, key=lambda each: each["key"]) if name == "buckets" else by_key(value)
+        name: sorted(value, key=itemgetter("key")) if name == "buckets" else by_key(value)
         for name, value in answer.items()
     }
 
