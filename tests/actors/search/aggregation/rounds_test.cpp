@@ -19,7 +19,7 @@ index_recipe hidden_winner(std::uint32_t copies) {
     recipe.documents.push_back(fmt::format(R"({{"kind":[{}]}})", own));
   }
   for (std::uint32_t shard = 0; shard < shards; ++shard)
-    recipe.documents.push_back(std::string{recipe.documents[shard]});
+    recipe.documents.emplace_back(std::string{recipe.documents[shard]});
   recipe.documents.insert(recipe.documents.end(), shards, R"({"kind":"shared"})");
   return recipe;
 }
