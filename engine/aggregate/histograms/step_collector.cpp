@@ -77,9 +77,37 @@ void step_collector::collect_run(doc_range docs, bucket_id owner) {
     }
     whole.to = zone.to;
     if (!is_whole)
-      collector::collect_run(zone, owner);
+      split_run(zone, steps, owner);
   }
   put_pending();
+}
+
+/// Halves a run down to blocks, so that only those on the edge of a bucket are listed.
+void step_collector::split_run(doc_range docs, const std::optional<step_range>& steps,
+                               bucket_id owner) {
+  if (steps && steps->min == steps->max) {
+    if (const bucket_id bucket = bucket_of(owner, steps->min); bucket != left_out)
+      put_run(docs, bucket);
+    return;
+  }
+  const auto middle = static_cast<doc_id>((docs.from + docs.size() / 2) / block_size * block_size);
+  if (steps && middle > docs.from && has_long_buckets(*steps, docs.size())) {
+    const doc_range early{docs.from, middle};
+    const doc_range late{middle, docs.to};
+    const std::optional<step_range> early_steps = steps_in(early);
+    const std::optional<step_range> late_steps = steps_in(late);
+    if (early_steps != steps || late_steps != steps) {
+      split_run(early, early_steps, owner);
+      split_run(late, late_steps, owner);
+      return;
+    }
+  }
+  collector::collect_run(docs, owner);
+}
+
+bool step_collector::has_long_buckets(step_range steps, std::size_t doc_count) const noexcept {
+  const auto width = static_cast<std::uint64_t>(steps.max) - static_cast<std::uint64_t>(steps.min);
+  return (width >> spare_bits_) <= 2 * doc_count / fewest_rows_to_split;
 }
 
 /// Nothing unless each of the documents has one value.
@@ -102,10 +130,7 @@ void step_collector::split_rows(const doc_rows& rows, const std::optional<step_r
     const doc_rows late = rows_between(rows, rows.size() / 2, rows.size());
     const std::optional<step_range> early_steps = steps_in(docs_spanned(early));
     const std::optional<step_range> late_steps = steps_in(docs_spanned(late));
-    const auto width =
-        static_cast<std::uint64_t>(steps->max) - static_cast<std::uint64_t>(steps->min);
-    const bool has_long_buckets = (width >> spare_bits_) <= 2 * rows.size() / fewest_rows_to_split;
-    if (has_long_buckets && (early_steps != steps || late_steps != steps)) {
+    if (has_long_buckets(*steps, rows.size()) && (early_steps != steps || late_steps != steps)) {
       split_rows(early, early_steps);
       split_rows(late, late_steps);
       return;

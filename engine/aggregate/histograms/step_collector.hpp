@@ -39,6 +39,8 @@ private:
   };
 
   [[nodiscard]] std::optional<step_range> steps_in(doc_range docs);
+  [[nodiscard]] bool has_long_buckets(step_range steps, std::size_t doc_count) const noexcept;
+  void split_run(doc_range docs, const std::optional<step_range>& steps, bucket_id owner);
   void split_rows(const doc_rows& rows, const std::optional<step_range>& steps);
   void put_whole(const doc_rows& rows, std::int64_t step);
   void read_values(const doc_rows& rows);
