@@ -49,7 +49,7 @@ def spelled(hit: Json) -> str:
 
 def main() -> None:
     arguments = read_arguments()
-    draw = Draw(arguments.seed, [])
+    draw = Draw(arguments.seed, [], [])
     texts = [draw.text(1, draw.choice([4, 30, 300])) for _ in range(3000)]
     queries = [
         " ".join(clause(draw) for _ in range(draw.randint(1, 4))) for _ in range(arguments.queries)
