@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::int64_t day_millis = 86'400'000;
 constexpr std::int64_t longest_offset = 36'500 * day_millis;
+/// The longest that a duration can spell.
+constexpr std::int64_t longest_interval =
+    std::chrono::nanoseconds::max() / std::chrono::milliseconds{1};
 
 struct unit_spelling {
   std::string_view name;
@@ -186,8 +189,10 @@ bool date_interval::read(const json_value& option) {
                 "The supplied interval [{}] could not be parsed as a calendar interval.", text};
   }
   length_ = key == "interval" && option.is(json_kind::number)
-                ? std::min(option.as_integer(), longest_offset)
+                ? option.as_integer()
                 : duration_in_millis(text, "date_histogram.fixedInterval");
+  if (length_ > longest_interval)
+    throw error{errors::illegal_argument, "[{}] must be at most 292 years", key};
   if (length_ <= 0)
     throw error{errors::illegal_argument, "Zero or negative time interval not supported"};
   return true;

@@ -10,6 +10,7 @@
 
 #include "engine/aggregate/histograms/scale.hpp"
 #include "engine/base/date_math.hpp"
+#include "engine/base/error.hpp"
 #include "engine/base/json.hpp"
 #include "engine/base/time_zone.hpp"
 
@@ -91,6 +92,11 @@ BOOST_AUTO_TEST_CASE(the_ends_of_time_do_not_overflow) {
       BOOST_TEST(rounding.round(time) < rounding.next(time));
     }
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_very_long_interval_is_kept_whole_or_refused) {
+  BOOST_TEST(rounding_from(R"({"interval":4000000000000})", "UTC").next(0) == 4'000'000'000'000);
+  BOOST_CHECK_THROW(rounding_from(R"({"interval":10000000000000})", "UTC"), error);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
